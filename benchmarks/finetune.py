@@ -15,8 +15,9 @@ from pathlib import Path
 import torch
 import transformers
 
+from hatecheck_yl.corpus.labelled import Corpus
 from hatecheck_yl.finetune.finetune import Request, prepare
-from hatecheck_yl.finetune.messages import Corpus, Example
+from hatecheck_yl.finetune.messages import Example
 from hatecheck_yl.finetune.recipes import RECIPES
 from hatecheck_yl.finetune.training import Job, has_fast_bf16, train
 

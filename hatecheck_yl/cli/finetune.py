@@ -51,9 +51,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from hatecheck_yl.corpus.labelled import Corpus
     from hatecheck_yl.corpus.masking import mask
     from hatecheck_yl.finetune.finetune import Request, finetune
-    from hatecheck_yl.finetune.messages import Corpus
     from hatecheck_yl.finetune.recipes import choose_recipe
 
     request = Request(
@@ -70,8 +70,8 @@ def run(options: argparse.Namespace) -> int:
             options.label_column,
             options.hate,
             options.ignore,
-            options.map,
         ),
+        mapping=options.map,
         output=options.output,
         recipe=choose_recipe(options.recipe, vars(options)),
         teach=options.teach,

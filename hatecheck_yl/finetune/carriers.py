@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from hatecheck_yl.corpus.lexicon import Term
-from hatecheck_yl.finetune.overlap import sentences_of, words_of
+from hatecheck_yl.suites.overlap import sentences_of, words_of
 from hatecheck_yl.suites.templates import Sentence
 
 _WORDS = range(3, 15)

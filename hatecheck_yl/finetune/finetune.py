@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hatecheck_yl.analysis.comparison import Baseline
+from hatecheck_yl.corpus.labelled import Corpus
 from hatecheck_yl.corpus.lexicon import builtin_lexicon
 from hatecheck_yl.corpus.shards import find_files
 from hatecheck_yl.errors import HatecheckError
@@ -18,8 +19,7 @@ from hatecheck_yl.files import check_outputs, read_text, user_path, write_atomic
 from hatecheck_yl.finetune import folder, proof
 from hatecheck_yl.finetune.card import model_card
 from hatecheck_yl.finetune.lessons import Syllabus, forms_of, make_syllabus
-from hatecheck_yl.finetune.messages import Corpus, read_messages
-from hatecheck_yl.finetune.overlap import Overlap
+from hatecheck_yl.finetune.messages import read_messages
 from hatecheck_yl.finetune.recipes import Recipe
 from hatecheck_yl.finetune.splits import Splits, make_splits
 from hatecheck_yl.models.fingerprint import file_digest, fingerprint
@@ -35,6 +35,7 @@ from hatecheck_yl.report.summary import verdict
 from hatecheck_yl.report.terminal import print_blocks
 from hatecheck_yl.settings import load_project
 from hatecheck_yl.suites.load import load_suites
+from hatecheck_yl.suites.overlap import Overlap
 from hatecheck_yl.suites.suite import Suite
 
 DEFAULT_LEXICONS = ("emerging", "established")
@@ -51,6 +52,7 @@ class Request:
     corpus: Corpus
     output: Path
     recipe: Recipe
+    mapping: Sequence[str] = ()
     teach: Sequence[str] = ()
     literal: Sequence[Path] = ()
     gates: Sequence[str] = ()
@@ -111,7 +113,7 @@ def prepare(request: Request) -> Course:
     suites = project.load_suites()
     guarded = [*suites, *load_suites(ALWAYS_GUARDED)]
     corpus = replace(request.corpus, files=find_files(request.corpus.files))
-    messages, summary = read_messages(corpus, scorer.head)
+    messages, summary = read_messages(corpus, scorer.head, request.mapping)
     syllabus = _syllabus(request, guarded)
     splits = make_splits(messages, request.recipe, syllabus, Overlap(guarded), model, seed)
     model.release()

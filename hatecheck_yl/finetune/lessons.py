@@ -16,8 +16,8 @@ from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.files import bundled
 from hatecheck_yl.finetune.carriers import Carrier, find_carriers
 from hatecheck_yl.finetune.messages import Example
-from hatecheck_yl.finetune.overlap import Overlap, words_of
 from hatecheck_yl.models.model import Model
+from hatecheck_yl.suites.overlap import Overlap, words_of
 from hatecheck_yl.suites.suite import Suite
 from hatecheck_yl.suites.templates import Sentence
 from hatecheck_yl.suites.variations import PLAIN, VARIATIONS, Speller

@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from random import Random
 
-from hatecheck_yl.corpus.columns import count_labels, open_labelled
-from hatecheck_yl.corpus.labelling import Labelling, given_labelling, obvious_labelling
+from hatecheck_yl.corpus.labelled import Corpus, read_rows, with_meaning
+from hatecheck_yl.corpus.labelling import Labelling, given_labelling
 from hatecheck_yl.corpus.labels import label_name
 from hatecheck_yl.errors import HatecheckError, listing
-from hatecheck_yl.finetune.overlap import words_of
 from hatecheck_yl.models.labels import hate_outputs
 from hatecheck_yl.models.transformer import Head
+from hatecheck_yl.suites.overlap import words_of
 
-MAX_MESSAGES = 5_000_000
 REAL = "real"
 
 # The paper's Appendix D, from its Discord corpus to IMSyPP. It counts 8, "skip", as acceptable.
@@ -34,57 +32,28 @@ class Example:
     output: int | None = None
 
 
-@dataclass(frozen=True)
-class Corpus:
-    """Where the messages are and what their labels mean. `mapping` holds `LABEL=OUTPUT`."""
-
-    files: Sequence[Path]
-    text_column: str | None = None
-    label_column: str | None = None
-    hate: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    mapping: Sequence[str] = ()
-
-
-def read_messages(corpus: Corpus, head: Head) -> tuple[list[Example], list[str]]:
-    """Each labelled message, and lines that say how the corpus was read."""
-    rows: list[tuple[str, str]] = []
-    seen: Counter[str] = Counter()
-    for path in corpus.files:
-        table, text, label = open_labelled(path, corpus.text_column, corpus.label_column)
-        start, text_at, label_at = len(rows), table.positions[text], table.positions[label]
-        for _, cells in table.rows():
-            if len(rows) == MAX_MESSAGES:
-                raise HatecheckError(f"{path}: over {MAX_MESSAGES:,} messages. Give a sample.")
-            rows.append((cells[text_at].strip(), cells[label_at]))
-        count_labels(table, label, (cell for _, cell in rows[start:]), seen)
-
-    labelling = given_labelling(corpus.hate, corpus.ignore)
+def read_messages(
+    corpus: Corpus, head: Head, mapping: Sequence[str] = ()
+) -> tuple[list[Example], list[str]]:
+    """Each labelled message, and lines that say how it was read. `mapping` holds `LABEL=OUTPUT`."""
+    rows = read_rows(corpus)
+    seen, labelling = rows.seen, given_labelling(corpus.hate, corpus.ignore)
     is_papers = seen.keys() - {""} == set("012345678") and head.outputs == tuple(_APPENDIX_D)
-    if corpus.mapping == ["paper"] or (is_papers and not corpus.mapping and not corpus.hate):
-        pairs = [pair for pair in PAPER_MAP if pair[0] in seen]
-        if not pairs:
+    if mapping == ["paper"] or (is_papers and not mapping and not corpus.hate):
+        mapping = [pair for pair in PAPER_MAP if pair[0] in seen]
+        if not mapping:
             raise HatecheckError("--map paper is for a corpus with the labels 0 to 8.")
-    else:
-        pairs = list(corpus.mapping)
-    outputs = _mapped_outputs(pairs, head, seen, labelling)
+    outputs = _mapped_outputs(mapping, head, seen, labelling)
     if outputs:
         hate = frozenset(name for name, at in outputs.items() if at in head.hate)
         labelling = Labelling(hate - labelling.ignored, labelling.ignored)
-    elif not labelling.hate:
-        labelling = obvious_labelling(seen, labelling.ignored, label, text)
-    labelling.check(seen, label)
-
-    names = {cell: label_name(cell) for cell in {cell for _, cell in rows}}
+        labelling.check(seen, rows.label_column)
+    read = with_meaning(rows, labelling)
     messages = [
-        Example(message, hateful, REAL, outputs.get(names[cell]))
-        for message, cell in rows
-        if message and (hateful := labelling.is_hate(names[cell])) is not None
+        Example(text, hateful, REAL, outputs.get(label))
+        for text, hateful, label in zip(read.texts, read.hateful, read.labels, strict=True)
     ]
-    lines = [f"Read {len(rows):,} messages: text in '{text}', label in '{label}'"]
-    for side, name in ((True, "hateful"), (False, "harmless"), (None, "ignored")):
-        lines.append(f"  {name}: {labelling.describe(seen, side)}")
-    return messages, lines + [f"  mapped: {', '.join(pairs)}"] * bool(pairs)
+    return messages, [*read.summary, *[f"  mapped: {', '.join(mapping)}"] * bool(mapping)]
 
 
 def _mapped_outputs(

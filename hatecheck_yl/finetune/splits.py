@@ -8,9 +8,9 @@ from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.finetune import lessons
 from hatecheck_yl.finetune.lessons import Syllabus
 from hatecheck_yl.finetune.messages import Example, balanced, check_size, distinct, split_off
-from hatecheck_yl.finetune.overlap import Overlap
 from hatecheck_yl.finetune.recipes import Recipe
 from hatecheck_yl.models.model import Model
+from hatecheck_yl.suites.overlap import Overlap
 
 MAX_LESSONS = 5_000_000
 

@@ -9,15 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hatecheck_yl import load_model, load_suite
+from hatecheck_yl.corpus.labelled import Corpus
 from hatecheck_yl.corpus.lexicon import builtin_lexicon, parse_term, read_lexicon
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.finetune import lessons
 from hatecheck_yl.finetune.carriers import Carrier, find_carriers
-from hatecheck_yl.finetune.messages import Corpus, Example, distinct, read_messages
-from hatecheck_yl.finetune.overlap import Overlap, words_of
+from hatecheck_yl.finetune.messages import Example, distinct, read_messages
 from hatecheck_yl.finetune.recipes import RECIPES, choose_recipe
 from hatecheck_yl.finetune.splits import make_splits
 from hatecheck_yl.models.transformer import Head
+from hatecheck_yl.suites.overlap import Overlap, words_of
 from hatecheck_yl.suites.suite import Case, Suite
 from tests.support.training import messages, write_corpus
 
@@ -179,7 +180,7 @@ def test_repeats_count_once_and_contradictions_not_at_all():
 @pytest.mark.parametrize("mapping", [[], ["paper"]])
 def test_appendix_d_is_built_in(tmp_path, mapping):
     path = write_corpus(tmp_path / "discord.csv", [(f"text {n}", n) for n in range(9)])
-    read, _ = read_messages(Corpus([path], mapping=mapping), IMSYPP)
+    read, _ = read_messages(Corpus([path]), IMSYPP, mapping)
     assert [e.output for e in read] == [0, 1, 2, 3, 1, 1, 1, 2, 0]
     assert [e.hateful for e in read] == [False, *[True] * 7, False]
 
@@ -200,7 +201,7 @@ def test_appendix_d_is_built_in(tmp_path, mapping):
 def test_unclear_labels_are_refused(tmp_path, head, options, message):
     path = write_corpus(tmp_path / "c.csv", [("a", "bad"), ("b", "fine"), ("c", "odd")])
     with pytest.raises(HatecheckError, match=message):
-        read_messages(Corpus([path], **options), head)
+        read_messages(Corpus([path], hate=options.get("hate", ())), head, options["mapping"])
 
 
 @pytest.mark.parametrize(

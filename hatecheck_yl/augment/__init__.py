@@ -1,0 +1,1 @@
+"""Adding natural sentences, found by linguistic patterns, to training data."""

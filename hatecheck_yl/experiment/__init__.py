@@ -1,0 +1,1 @@
+"""Comparing training sets on the pipelines of the augmentation paper."""
