@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hatecheck_yl.corpus.turkish import FRONT_VOWELS, VOWELS, harmonise, last_vowel, lower
+from hatecheck_yl.corpus.turkish import VOWELS, harmonise, last_vowel, lower
 
 # After a consonant, after a vowel, and after the possessive ending of a compound.
 _CASES = {
@@ -18,13 +18,9 @@ _CASES = {
 
 _SOFT = {"p": "b", "ç": "c", "t": "d", "k": "ğ", "g": "ğ"}
 # Spelling does not show whether a last consonant softens, so a word in neither set gets both.
-_SOFTENS = frozenset(
-    "arap boşnak bebek çocuk erkek genç kazak kitap katolik köpek kürt mezhep özbek".split()
-)
-_STAYS_HARD = frozenset(
-    "avukat cemaat cumhuriyet demokrat devlet halk hırvat hükümet ırk kıpt millet sırp tarikat "
-    "türk ümmet".split()
-)
+# So do the names of peoples, which are often typed with neither apostrophe nor softening (kürtü).
+_SOFTENS = frozenset({"bebek", "çocuk", "erkek", "genç", "köpek", "mezhep"})
+_STAYS_HARD = frozenset({"avukat", "cemaat", "devlet", "halk", "ırk", "millet", "tarikat", "türk"})
 _ALWAYS_SOFTENS = re.compile(r"..[lc][ıiuü]k$|log$")
 _NEVER_SOFTENS = re.compile(r"[fhksş][çkpt]$")
 # Stems that lose a vowel or double a consonant before a suffix that starts with a vowel.
@@ -45,17 +41,17 @@ _IRREGULAR = {
 }
 
 # Loanwords that take front vowels after a back one, and look-alikes that do not.
-_FRONT_LOANS = frozenset(
-    "alkol amiral cemaat general gol harf kalp liberal marjinal radikal rol saat".split()
-)
-_BACK_WORDS = frozenset("aptal çakal ispanyol kral kul mal moğol oğul okul yoksul".split())
+_FRONT_LOANS = frozenset({"amiral", "cemaat", "general", "liberal", "marjinal", "radikal"})
+_BACK_WORDS = frozenset({"aptal", "çakal", "ispanyol", "kral", "moğol", "oğul", "yoksul"})
 _MAYBE_FRONT = re.compile(r"(?:[aouâû]l|aat|[aâ]rf|[aâ]lp|kkat|kikat)$")
 _FRONTED = str.maketrans("aâıouû", "eeiöüü")
 _SAID = {"gay": "gey"}
 
 _UNSAYABLE_END = re.compile(rf"[bcçdgjkptv][^{VOWELS}st]$|[^{VOWELS}]{{3}}$")
-_POSSESSIVE = re.compile(rf"(.*[{VOWELS}])s[ıiuü]|(.*[{VOWELS}].*(?<![{VOWELS}]))[ıiuü]")
-_HARD = {"b": "p", "c": "ç", "d": "t", "ğ": "k"}
+_POSSESSIVE = re.compile(rf"[{VOWELS}][^{VOWELS}]+[ıiuü]$")
+_PLURAL = re.compile(r"^(.{3,})l[ae]r$")
+_HARD = {"b": "p", "c": "ç", "d": "t", "g": "k", "ğ": "k"}
+_REGULAR = {stem: word for word, stem in _IRREGULAR.items()}
 
 
 @dataclass(frozen=True)
@@ -78,11 +74,11 @@ def inflections(entity: str) -> list[str]:
     *others, word = lower(entity).replace("’", "'").split() or [""]
     if not word:
         return []
-    forms = [form for stem in _readings(word) for form in _declined(stem)]
+    # An entity may have been listed in the plural.
+    nouns = [word, *_PLURAL.findall(word)]
+    forms = [form for noun in nouns for stem in _readings(noun) for form in _declined(stem)]
     if others:
         forms += _as_compound(word)
-    if _looks_plural(word):
-        forms.append(word)
     return [" ".join([*others, form]) for form in dict.fromkeys(forms)]
 
 
@@ -132,19 +128,16 @@ def _before_vowel(word: str) -> tuple[str, ...]:
 
 def _as_compound(word: str) -> Iterator[str]:
     """Forms of a last word that may carry a possessive ending: ev kadını, ev kadınlarına."""
-    found = _POSSESSIVE.fullmatch(word)
-    if not found:
+    if not _POSSESSIVE.search(word):
         return
     yield from _cases(_Stem(word, word, possessive=True))
-    noun = found[1] or found[2]
-    whole = {short: full for full, short in _IRREGULAR.items()}
-    nouns = [whole.get(noun) or noun[:-1] + _HARD.get(noun[-1], noun[-1])]
-    for base in nouns:
-        plural = base + ("leri" if word[-1] in FRONT_VOWELS else "ları")
+    stem = _PLURAL.sub(r"\1", word[:-1])
+    nouns = [_REGULAR.get(stem, stem)]
+    if stem[-1] in _HARD:
+        nouns.append(stem[:-1] + _HARD[stem[-1]])
+    if stem[-1] == "s":  # the s of polis-i, or the buffer letter of sürü-sü
+        nouns.append(stem[:-1])
+    for noun in nouns:
+        plural = noun + harmonise("lArI", word)
         yield plural
         yield from _cases(_Stem(plural, plural, possessive=True))
-
-
-def _looks_plural(word: str) -> bool:
-    singular = word[:-3]
-    return len(singular) > 2 and word.endswith(("lar", "ler"))

@@ -2,14 +2,13 @@
 
 import re
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import product
 
 from symspellpy import SymSpell, Verbosity  # type: ignore[import-untyped]
-from wordfreq import get_frequency_dict
 
 from hatecheck_yl.corpus.turkish import harmonise, last_vowel
-from hatecheck_yl.corpus.turkish_words import plain, turkish_words
+from hatecheck_yl.corpus.turkish_words import is_english, plain, turkish_words
+from hatecheck_yl.files import bundled
 
 # A tag, a user name or a starred-out word is taken whole, so that its pieces are left alone.
 _TOKEN = re.compile(r"[\w#@*]+(?:['’][\w#@*]+)*")
@@ -81,10 +80,15 @@ def _shortened(typed: str) -> str:
         return typed
     words = turkish_words()
     stretched = bool(_STRETCH.search(typed))
-    if not stretched and (words.listed(typed) or words.is_word(typed) or typed in _english()):
-        return typed
     # Turkish doubles letters inside words, but not at their end.
     surely = stretched or typed[-1] == typed[-2]
+    if words.listed(typed) or (not stretched and is_english(typed)):
+        return typed
+    if not surely and words.is_word(typed):
+        return typed
+    once = _STRETCH.sub(r"\1", typed)
+    if stretched and _REPEAT.search(once[:-1]) and words.is_word(once):
+        return once  # sattınnn is sattın, though satın is more common
     choices = [{letter, run[:2]} for run, letter in _RUN.findall(typed)]
     if sum(len(choice) > 1 for choice in choices) <= _MOST_RUNS:
         shorter = sorted("".join(letters) for letters in product(*choices))
@@ -93,7 +97,7 @@ def _shortened(typed: str) -> str:
                 best = max(found, key=found.__getitem__)
                 # One letter less makes a slur of sürttük ("we rubbed") or sikkesi ("its coin").
                 return best if surely or not _is_guarded(best) else typed
-    return _STRETCH.sub(r"\1", typed)
+    return once
 
 
 def _written_present(typed: str) -> str:
@@ -114,10 +118,16 @@ def _with_diacritics(typed: str, keyboard: bool) -> str | None:
             readings[typed] *= _ODDS_WITH_KEYBOARD if trusted else 1
         elif not typed.isascii() and words.is_word(typed):
             return typed
-    elif typed in _english():
+    elif is_english(typed):
         return typed
-    elif (readings := words.built(typed) or words.built(typed, endings=2)) and keyboard:
-        return typed
+    else:
+        readings = words.built(typed) or words.built(typed, endings=2)
+        if readings and keyboard:
+            return typed
+        if "'" in typed:  # what comes before an apostrophe is a whole word
+            name = typed.partition("'")[0]
+            start = _with_diacritics(name, keyboard) or name
+            readings = {word: w for word, w in readings.items() if word.startswith(start)}
     return max(readings, key=readings.__getitem__, default=None)
 
 
@@ -164,13 +174,8 @@ def _is_guarded(word: str) -> bool:
 
 @cache
 def _guarded_stems() -> re.Pattern[str]:
-    lines = files(__package__).joinpath("guarded-stems-tr.txt").read_text("utf-8").splitlines()
+    lines = (bundled("corpus") / "guarded-stems-tr.txt").read_text("utf-8").splitlines()
     return re.compile("|".join(line for line in lines if line and not line.startswith("#")))
-
-
-@cache
-def _english() -> dict[str, float]:
-    return get_frequency_dict("en", "small")
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from unicodedata import normalize
 
 VOWELS = "aeıioöuüâîû"
-FRONT_VOWELS = "eiöüî"
+_FRONT_VOWELS = "eiöüî"
 VOICELESS = "çfhkpsştx"
 
 _DOT_ABOVE = "\u0307"
@@ -26,15 +26,15 @@ def lower(text: str) -> str:
 def harmonise(suffix: str, after: str) -> str:
     """Spell a suffix for the sounds before it, which must include a vowel.
 
-    As in grammars, A is a or e, I is ı, i, u or ü, D is d or t, and C is c or ç.
+    As in grammars, A is a or e, I is ı, i, u or ü, and D is d or t.
     """
     spelt = after
     for letter in suffix:
         if letter in "AI":
             vowel = last_vowel(spelt)
-            letter = _HIGH[vowel] if letter == "I" else "ae"[vowel in FRONT_VOWELS]
-        elif letter in "DC":
-            letter = {"D": "dt", "C": "cç"}[letter][spelt[-1] in VOICELESS]
+            letter = _HIGH[vowel] if letter == "I" else "ae"[vowel in _FRONT_VOWELS]
+        elif letter == "D":
+            letter = "dt"[spelt[-1] in VOICELESS]
         spelt += letter
     return spelt[len(after) :]
 

@@ -29,6 +29,11 @@ def plain(word: str) -> str:
     return word.translate(_PLAIN)
 
 
+def is_english(word: str) -> bool:
+    """Whether the word is common in English text, as many names are."""
+    return word in get_frequency_dict("en", "small")
+
+
 @dataclass(frozen=True)
 class Words:
     """Spellings and their weights, each under its `plain` form."""
@@ -64,7 +69,12 @@ class Words:
 @cache
 def turkish_words() -> Words:
     """The tables, built on first use."""
-    listed = {word: f for word, f in get_frequency_dict("tr").items() if _LISTED.fullmatch(word)}
+    listed = {
+        word: frequency
+        for word, frequency in get_frequency_dict("tr").items()
+        # The list lowers English by Turkish rules too: ınstagram, ıt's.
+        if _LISTED.fullmatch(word) and not (word[0] == "ı" and is_english("i" + word[1:]))
+    }
     rivals = _by_plain(listed)
     correct = {
         word: frequency
