@@ -8,7 +8,7 @@ setup: .venv/.ready
 
 .venv/.ready: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,experiment]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,experiment,x]'
 	touch $@
 
 run: setup
