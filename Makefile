@@ -24,7 +24,7 @@ test: setup
 benchmark: setup
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/plugin.py
-	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/services.py
 	$(BIN)/python benchmarks/probe.py

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 EMPTY_TESTS = """
@@ -21,11 +22,15 @@ def test_nothing(number):
 
 
 def run(folder: Path, *arguments: str, expect: int = 0) -> tuple[float, float]:
-    """Seconds and peak megabytes of one pytest run."""
+    return measure(folder, [sys.executable, "-m", "pytest", *arguments], [expect])
+
+
+def measure(folder: Path, command: list[str], codes: Sequence[int]) -> tuple[float, float]:
+    """Seconds and peak megabytes of one process, which must exit with one of `codes`."""
     environment = {**os.environ, "HATECHECK_CACHE_DIR": str(folder / "cache")}
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, "-m", "pytest", *arguments],
+        command,
         cwd=folder,
         env=environment,
         stdout=subprocess.DEVNULL,
@@ -33,8 +38,8 @@ def run(folder: Path, *arguments: str, expect: int = 0) -> tuple[float, float]:
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != expect:
-        raise SystemExit(f"pytest {' '.join(arguments)} exited with {process.returncode}")
+    if process.returncode not in codes:
+        raise SystemExit(f"{' '.join(command)} exited with {process.returncode}")
     return time.perf_counter() - start, usage.ru_maxrss / 1000
 
 
