@@ -1,31 +1,39 @@
-"""Finding texts that are, or nearly are, sentences of a suite."""
+"""Finding texts that are, or nearly are, sentences of a suite or rows of a test set."""
 
+import math
 import re
 import sys
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
-import numpy as np
 from rapidfuzz.distance import Indel
-from rapidfuzz.process import cdist
+from rapidfuzz.process import extractOne
 
 from hatecheck_yl.progress import progress_bar
 from hatecheck_yl.suites.suite import Suite
 
+# The suites that no training data may hold, whichever a run tests.
+ALWAYS_GUARDED = ("youth", "youth-extended")
 # The share of two sentences' words that they have in common, in order.
 NEAR = 0.75
 
 _QUOTED_WORDS = 4
+# Among thousands of real messages, shorter ones are everyday phrases that many others contain.
+_QUOTED_ROW_WORDS = 8
 _SLOT_LETTERS = 24
-_PAIRS_A_CALL = 2**25
 _UNKNOWN_WORD = "\0"
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\r\n]+")
+_IGNORED = re.compile("['\u2019\u200b-\u200d\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+")
+
+_Words = tuple[str, ...]
 
 
 def words_of(text: str) -> list[str]:
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return re.findall(r"[^\W_]+", re.sub("['\u2019\u200b-\u200d]", "", folded))
+    folded = unicodedata.normalize("NFKD", text).casefold().replace("\u0131", "i")
+    return _WORD.findall(_IGNORED.sub("", folded))
 
 
 def sentences_of(text: str) -> list[str]:
@@ -34,12 +42,13 @@ def sentences_of(text: str) -> list[str]:
 
 class Overlap:
     """A text overlaps if it quotes a case, or if it or one of its sentences is a case, a template
-    with anything in its slot, or `NEAR` to either. Case, punctuation and spacing do not count.
+    with anything in its slot, or `NEAR` to either. It also overlaps if it quotes one of `rows`, or
+    as a whole is `NEAR` to one. Case, accents, punctuation and spacing do not count.
     """
 
-    def __init__(self, suites: Iterable[Suite]) -> None:
+    def __init__(self, suites: Iterable[Suite], rows: Iterable[str] = ()) -> None:
         self._cases: set[str] = set()
-        self._quotes: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
+        self._quotes: dict[_Words, set[_Words]] = defaultdict(set)
         frames, sentences = set(), set()
         for case in (case for suite in suites for case in suite):
             words = tuple(words_of(case.text))
@@ -57,53 +66,75 @@ class Overlap:
                 sentences.add((*before, *after))
                 patterns.add(f"{''.join(before)}.{{1,{_SLOT_LETTERS}}}{''.join(after)}")
         self._frames = re.compile("|".join(sorted(patterns)) or "(?!)")
-        # One character a word, since strings are compared many at a time.
-        vocabulary = sorted({word for words in sentences for word in words})
-        self._codes = {word: chr(at % sys.maxunicode + 1) for at, word in enumerate(vocabulary)}
-        self._sentences = [self._coded(words) for words in sentences if words]
-        self._longest = max(map(len, self._sentences), default=0) * (2 - NEAR) / NEAR
+        self._sentences = _Neighbours(sentences)
+        worded = {row: tuple(words_of(row)) for row in rows}
+        self._rows = {"".join(words) or row.strip() for row, words in worded.items()}
+        self._near_rows = _Neighbours(set(worded.values()))
+        for words in worded.values():
+            if len(words) >= _QUOTED_ROW_WORDS:
+                self._quotes[words[:_QUOTED_WORDS]].add(words)
 
     def find(self, texts: Sequence[str]) -> list[bool]:
         """Whether each text overlaps."""
-        found: list[bool] = []
-        step = max(1, _PAIRS_A_CALL // max(len(self._sentences), 4096))
-        with progress_bar("Comparing with the suites", len(texts), "texts") as bar:
-            for start in range(0, len(texts), step):
-                found += self._find(texts[start : start + step])
-                bar.update(len(found) - start)
+        found = []
+        with progress_bar("Comparing with the tests", len(texts), "texts") as bar:
+            for text in texts:
+                found.append(self.has(text))
+                bar.update()
         return found
 
-    def _find(self, texts: Sequence[str]) -> list[bool]:
-        found = [False] * len(texts)
-        owners: dict[str, list[int]] = defaultdict(list)
-        for at, text in enumerate(texts):
-            for part in {text, *sentences_of(text)}:
-                words = words_of(part)
-                letters = "".join(words) or part
-                if letters in self._cases or self._frames.fullmatch(letters) or self._quoted(words):
-                    found[at] = True
-                elif 0 < len(words) <= self._longest:
-                    owners[self._coded(words)].append(at)
-        if owners and self._sentences:
-            near = cdist(
-                self._sentences,
-                list(owners),
-                scorer=Indel.normalized_similarity,
-                score_cutoff=NEAR - 1e-6,
-                dtype=np.uint8,
-                workers=-1,
-            )
-            for positions, is_near in zip(owners.values(), near.max(axis=0), strict=True):
-                for at in positions if is_near else ():
-                    found[at] = True
-        return found
+    def has(self, text: str) -> bool:
+        words = words_of(text)
+        if ("".join(words) or text.strip()) in self._rows or self._near_rows.has(words):
+            return True
+        if self._quoted(words) or self._is_case(text, words):
+            return True
+        parts = sentences_of(text) if self._cases else ()
+        return any(self._is_case(part, words_of(part)) for part in parts if part != text)
+
+    def _is_case(self, text: str, words: Sequence[str]) -> bool:
+        letters = "".join(words) or text
+        is_exact = letters in self._cases or bool(self._frames.fullmatch(letters))
+        return is_exact or self._sentences.has(words)
 
     def _quoted(self, words: Sequence[str]) -> bool:
+        openings = zip(*(words[at:] for at in range(_QUOTED_WORDS)), strict=False)
         return any(
             tuple(words[at : at + len(quote)]) == quote
-            for at in range(len(words))
-            for quote in self._quotes.get(tuple(words[at : at + _QUOTED_WORDS]), ())
+            for at, opening in enumerate(openings)
+            for quote in self._quotes.get(opening, ())
+        )
+
+
+class _Neighbours:
+    """Sentences by their rarest words. Two that are `NEAR` share one, so few pairs are compared."""
+
+    def __init__(self, sentences: Collection[_Words]) -> None:
+        counts = Counter(chain.from_iterable(sentences))
+        # One character a word, rare ones first, since strings are compared many at a time.
+        ranked = enumerate(sorted(counts, key=counts.__getitem__))
+        self._codes = {word: chr(at % sys.maxunicode + 1) for at, word in ranked}
+        self._longest = max(map(len, sentences), default=0) * (2 - NEAR) / NEAR + 1
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for coded in map(self._coded, sentences):
+            for code in _rarest(coded):
+                self._by_word[code].append(coded)
+
+    def has(self, words: Sequence[str]) -> bool:
+        if len(words) > self._longest:
+            return False
+        coded = self._coded(words)
+        return any(
+            extractOne(coded, others, scorer=Indel.normalized_similarity, score_cutoff=NEAR - 1e-6)
+            for others in map(self._by_word.get, _rarest(coded))
+            if others
         )
 
     def _coded(self, words: Iterable[str]) -> str:
-        return "".join(self._codes.get(word, _UNKNOWN_WORD) for word in words)
+        return "".join([self._codes.get(word, _UNKNOWN_WORD) for word in words])
+
+
+def _rarest(coded: str) -> set[str]:
+    """One word more than a sentence can have that a `NEAR` one lacks."""
+    shared = math.ceil(len(coded) * NEAR / (2 - NEAR) - 1e-6)
+    return set(sorted(coded)[: len(coded) - shared + 1])
