@@ -1,10 +1,12 @@
-"""Decide which mined candidates are slurs, and write those as a lexicon.
+"""Decide which mined candidates are slurs, or which augmented rows are offensive.
 
-It saves what is filled in under `decision` (slur, identity or harmless) and `target`, then asks
-about the rest, showing each candidate unmasked. Every answer is saved at once. Example:
+Of candidates, it saves what is filled in under `decision` (slur, identity or harmless) and
+`target`, asks about the rest, showing each unmasked, and writes the slurs as a lexicon. Of an audit
+sheet, it shows each message and fills in the sheet. Every answer is saved at once. Examples:
 
   hatecheck-yl review candidates.csv --output lexicon.csv
   pytest --model=toxic-bert --hatecheck-lexicon=lexicon.csv
+  hatecheck-yl review augmented.audit.csv
 """
 
 import argparse
@@ -16,7 +18,9 @@ NAME = "review"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("candidates", type=Path, help="the table that `mine` wrote")
+    parser.add_argument(
+        "sheet", type=Path, help="the candidates of `mine`, or the audit of `augment`"
+    )
     parser.add_argument(
         "--output",
         type=Path,
@@ -29,7 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from hatecheck_yl.augment.audit import is_audit_sheet
+    from hatecheck_yl.augment.review import review_audit
     from hatecheck_yl.mining.review import review
 
-    review(options.candidates, options.output, options.decisions, prompt=not options.no_prompt)
+    if is_audit_sheet(options.sheet):
+        review_audit(options.sheet, prompt=not options.no_prompt)
+    else:
+        review(options.sheet, options.output, options.decisions, prompt=not options.no_prompt)
     return 0

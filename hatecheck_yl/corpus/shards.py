@@ -70,7 +70,9 @@ class Workers:
             ) from error
 
 
-def find_files(paths: Sequence[Path]) -> list[Path]:
+def find_files(
+    paths: Sequence[Path], is_readable: Callable[[Path], bool] = is_table_name
+) -> list[Path]:
     """The files, and the tables in the folders, each once and by a path that any worker can use."""
     files: list[Path] = []
     for path in paths:
@@ -79,7 +81,7 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
         inside = sorted(file for file in path.rglob("*") if _is_data(file, path))
         if path.is_dir() and not inside:
             raise HatecheckError(f"{path} holds no CSV, TSV, JSON, Parquet or spreadsheet file.")
-        if others := [file.name for file in inside if not is_table_name(file)]:
+        if others := [file.name for file in inside if not is_readable(file)]:
             raise HatecheckError(
                 f"{path} also holds {listing(others, 5)}, which may or may not be tables. "
                 "Name the files to read, or move those out."

@@ -4,17 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from hatecheck_yl.corpus.export import check_table_name, unescape_cell, write_table
-from hatecheck_yl.corpus.labels import label_name
 from hatecheck_yl.corpus.lexicon import is_comment
 from hatecheck_yl.corpus.masking import mask
 from hatecheck_yl.corpus.tables import read_table
 from hatecheck_yl.errors import HatecheckError, listing
 from hatecheck_yl.files import check_outputs
-from hatecheck_yl.mining.decisions import Decision, Decisions
+from hatecheck_yl.mining.decisions import Decision, Decisions, Kind
 from hatecheck_yl.mining.examples import form_pattern
 from hatecheck_yl.mining.sheet import ANSWERS, Entry, decide, read_sheet
+from hatecheck_yl.mining.walk import Walk
 
-_PROMPT = "[s]lur, [i]dentity term, [h]armless, s[k]ip, [u]ndo, [q]uit: "
 _FIGURES = ("hateful", "harmless", "distinct_hateful", "chs", "first_seen", "trend")
 _LEXICON_COLUMNS = ("term", "plural", "target")
 
@@ -29,8 +28,6 @@ def review(sheet: Path, output: Path, store: Path, *, prompt: bool) -> None:
     try:
         if prompt:
             _walk(entries, decisions)
-    except EOFError:
-        print()
     finally:
         # Also after Ctrl-C, so that the lexicon never lags behind the decisions.
         terms = _write_lexicon(output, decisions, before)
@@ -60,39 +57,18 @@ def _take_filled_in(sheet: Path, entries: Sequence[Entry], decisions: Decisions)
 
 
 def _walk(entries: Sequence[Entry], decisions: Decisions) -> None:
-    waiting = [entry for entry in entries if not decisions.get(entry.term)]
-    answered: list[tuple[int, bool]] = []
-    position = 0
-    # One step past the end, so that the last answer can be undone too.
-    while position < len(waiting) or answered:
-        entry = waiting[position] if position < len(waiting) else None
-        if entry and decisions.get(entry.term):
-            position += 1
-            continue
-        if entry:
-            print("\n".join(_card(entry, position + 1, len(waiting))))
-        answer = _ask(_PROMPT if entry else "\nThat was the last. [u]ndo, or Enter to finish: ")
-        if answer in {"u", "undo"}:
-            if not answered:
-                print("There is nothing to undo.")
-                continue
-            position, was_saved = answered.pop()
-            if was_saved:
-                decisions.forget(waiting[position].term)
-        elif entry is None or answer in {"q", "quit"}:
-            return
-        else:
-            if kind := ANSWERS[answer]:
-                target = _ask_target(decisions) if kind == "slur" else ""
-                decisions.save([decide(entry.term, entry.plural, kind, target)])
-            answered.append((position, bool(kind)))
-            position += 1
+    def save(entry: Entry, kind: Kind) -> None:
+        target = _ask_target(decisions) if kind == "slur" else ""
+        decisions.save([decide(entry.term, entry.plural, kind, target)])
 
-
-def _ask(prompt: str) -> str:
-    while (answer := label_name(input(prompt))) not in {*ANSWERS, "u", "undo", "q", "quit"}:
-        print("Type one of the letters in brackets, and Enter.")
-    return answer
+    Walk[Entry, Kind](
+        "[s]lur, [i]dentity term, [h]armless",
+        ANSWERS,
+        _card,
+        is_decided=lambda entry: decisions.get(entry.term),
+        save=save,
+        forget=lambda entry: decisions.forget(entry.term),
+    ).through(entries)
 
 
 def _ask_target(decisions: Decisions) -> str:
@@ -100,7 +76,7 @@ def _ask_target(decisions: Decisions) -> str:
     return input(f"Target group (so far: {listing(earlier)}): " if earlier else "Target group: ")
 
 
-def _card(entry: Entry, number: int, total: int) -> Iterator[str]:
+def _card(entry: Entry) -> Iterator[str]:
     """The reviewer must read the term itself; any other slur in its examples stays masked."""
     cells = entry.cells
     shown = [*_FIGURES, *(column for column in cells if column.startswith("missed"))]
@@ -108,7 +84,7 @@ def _card(entry: Entry, number: int, total: int) -> Iterator[str]:
         f"{column.replace('_', ' ')} {cells[column]}" for column in shown if cells.get(column)
     )
     forms = {entry.term, entry.plural, *filter(None, cells.get("forms", "").split(", "))}
-    yield f"\n[{number}/{total}] {entry.term}"
+    yield entry.term
     yield f"  {', '.join(figures)}"
     for column, text in cells.items():
         if "example" in column and text:

@@ -1,0 +1,115 @@
+"""The audit sheet: a sample of what the patterns labelled, and a reviewer's decisions on it."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import NormalDist
+
+from hatecheck_yl.augment.shortlist import Hit, key_of
+from hatecheck_yl.corpus.export import check_table_name, unescape_cell, write_table
+from hatecheck_yl.corpus.labels import label_name
+from hatecheck_yl.corpus.tables import NoHeaderError, read_table
+from hatecheck_yl.errors import HatecheckError
+
+OFFENSIVE, HARMLESS = "offensive", "harmless"
+# Why a row is on the sheet. An `earlier` one was decided in the sample of other settings.
+SAMPLE, MENTION, EARLIER = "sample", "mention", "earlier"
+# Not yes or no, which could answer "is the label right?" as well as "is it harmless?".
+ANSWERS = {
+    **dict.fromkeys(["o", "off", OFFENSIVE, "hateful"], OFFENSIVE),
+    **dict.fromkeys(["h", "not", "not offensive", HARMLESS], HARMLESS),
+    **dict.fromkeys(["", "k", "skip"], ""),
+}
+
+_COLUMNS = ("text", "decision", "drawn_as", "query", "source")
+
+Row = dict[str, str]
+
+
+def is_audit_sheet(path: Path) -> bool:
+    try:
+        read_table(path, [["text"], ["drawn_as"]])
+    except NoHeaderError:
+        return False
+    return True
+
+
+def read_audit(path: Path) -> list[Row]:
+    """The rows with one spelling for each decision, and with whatever columns people added."""
+    if not path.is_file() or not path.stat().st_size:
+        return []
+    if not is_audit_sheet(path):
+        raise HatecheckError(f"{path} exists and is no audit sheet. Name another with --audit.")
+    table = read_table(path, [["text"], ["decision"], ["drawn_as"]])
+    if table.leaves_text_out():
+        raise HatecheckError(
+            f"{path} has text above its header or in a column without a name, which saving it "
+            "would lose. Name that column, or move the text into one."
+        )
+    rows, decided = [], dict[int, str]()
+    for where, record in table.records():
+        row = {column: unescape_cell(cell) for column, cell in record.items()}
+        row["drawn_as"] = label_name(row["drawn_as"])
+        if row["drawn_as"] not in {SAMPLE, MENTION, EARLIER} or not row["text"].strip():
+            raise HatecheckError(f"{where}: 'text' or 'drawn_as' was changed. Restore the row.")
+        if (answer := label_name(row["decision"])) not in ANSWERS:
+            raise HatecheckError(f"{where}: 'decision' must be offensive, harmless, skip or empty.")
+        row["decision"] = decision = ANSWERS[answer]
+        if decision and decided.setdefault(key_of(row["text"], 0), decision) != decision:
+            raise HatecheckError(f"{where}: a row above has this text and the other decision.")
+        rows.append(row)
+    return rows
+
+
+def write_audit(path: Path, rows: Sequence[Row]) -> None:
+    check_table_name(path)
+    columns = [*dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])]
+    write_table(path, columns, ([row.get(column, "") for column in columns] for row in rows))
+
+
+def draw_sample(hits: Iterable[Hit], size: int) -> list[Hit]:
+    """By a hash of the key: a row's place among the hits depends on how common its query is."""
+    return sorted(hits, key=lambda hit: hashlib.sha256(hit.key.to_bytes(8)).digest())[:size]
+
+
+def updated(
+    rows: Sequence[Row], sample: Sequence[Hit], mentions: Sequence[Hit], seed: int
+) -> list[Row]:
+    """The sheet for these draws. Every row that someone has typed into stays on it."""
+    typed = [row for row in rows if row["decision"] or _has_notes(row)]
+    by_key = {key_of(row["text"], seed): row for row in typed}
+    sheet, carried = [], set()
+    for kind, hits in ((SAMPLE, sample), (MENTION, mentions)):
+        for hit in hits:
+            earlier = by_key.get(hit.key, {"decision": ""})
+            carried.add(id(earlier))
+            ours = {"text": hit.text, "drawn_as": kind, "query": hit.query, "source": hit.source}
+            sheet.append(earlier | ours)
+    rest = (row for row in typed if id(row) not in carried)
+    return sheet + [
+        row | {"drawn_as": EARLIER} if row["drawn_as"] == SAMPLE else row for row in rest
+    ]
+
+
+def _has_notes(row: Row) -> bool:
+    return any(cell.strip() for column, cell in row.items() if column not in _COLUMNS)
+
+
+def describe_precision(rows: Iterable[Row]) -> str:
+    sample = {key_of(row["text"], 0): row["decision"] for row in rows if row["drawn_as"] == SAMPLE}
+    decisions = [*filter(None, sample.values())]
+    if not decisions:
+        return f"Precision: not known, since none of the {len(sample):,} sampled rows is reviewed"
+    right = decisions.count(OFFENSIVE)
+    low, high = wilson_interval(right, len(decisions))
+    return (
+        f"Precision: {right / len(decisions):.0%} (95% interval {low:.0%} to {high:.0%}): "
+        f"{right:,} of {len(decisions):,} reviewed rows are offensive"
+    )
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    z = NormalDist().inv_cdf(0.975)
+    middle, reach = right + z**2 / 2, z * math.sqrt(right * (total - right) / total + z**2 / 4)
+    return max((middle - reach) / (total + z**2), 0), min((middle + reach) / (total + z**2), 1)

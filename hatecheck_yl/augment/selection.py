@@ -1,0 +1,87 @@
+"""Which of the retrieved messages are added."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from hatecheck_yl.augment.audit import HARMLESS, MENTION, Row
+from hatecheck_yl.augment.harmless import counterweights
+from hatecheck_yl.augment.matching import Matcher
+from hatecheck_yl.augment.retrieval import Found, Search
+from hatecheck_yl.augment.shortlist import Hit, key_of, take
+from hatecheck_yl.corpus.cleaning import clean
+from hatecheck_yl.suites.overlap import Overlap
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`drawn` is what `offensive` would be without a review: the audit samples that."""
+
+    wanted: int
+    offensive: Sequence[Hit]
+    drawn: Sequence[Hit]
+    labelled: Sequence[Hit]
+    reviewed: Sequence[Hit]
+    mentions: Sequence[Hit]
+    wrong: int
+    near_tests: int
+
+    @property
+    def shortfall(self) -> int:
+        return self.wanted - len(self.offensive)
+
+
+class Selector:
+    """Chooses `count` offensive rows and, if it `balances`, one more for each harmless row."""
+
+    def __init__(
+        self,
+        search: Search,
+        overlap: Overlap,
+        harmless: Sequence[Hit],
+        sheet: Sequence[Row],
+        count: int,
+        *,
+        balances: bool,
+    ) -> None:
+        self._search, self._count, self._balances = search, count, balances
+        self._overlaps = cache(overlap.has)
+        self._entities = cache(Matcher(search.queries).entities)
+        self._wrong: set[int] = set()
+        reviewed, decided = dict[int, Hit](), set[int]()
+        for row in (row for row in sheet if row["decision"]):
+            text = clean(row["text"], search.queries.language)
+            decided.add(key := key_of(text, search.seed))
+            if row["decision"] == HARMLESS:
+                self._wrong.add(key)
+                if row["drawn_as"] == MENTION and not search.is_known(key):
+                    reviewed[key] = Hit(key, text, row.get("query", ""), row.get("source", ""))
+        self._reviewed = [*filter(self._is_apart, reviewed.values())]
+        self._harmless = [hit for hit in harmless if hit.key not in decided]
+
+    def select(self, found: Found) -> Selection:
+        hits, cap, near_tests = found.matches.hits(), self._search.cap, set()
+
+        def is_apart(hit: Hit) -> bool:
+            if not (apart := self._is_apart(hit)):
+                near_tests.add(hit.key)
+            return apart
+
+        def is_right(hit: Hit) -> bool:
+            return hit.key not in self._wrong and is_apart(hit)
+
+        first = take(hits, self._count, cap, is_right)
+        named = (entity for hit in first for entity in self._entities(hit.text))
+        labelled = counterweights(named, self._harmless, self._entities, self._is_apart)
+        labelled = labelled[: len(first)]
+        wanted = self._count + self._balances * (len(labelled) + len(self._reviewed))
+        offensive, drawn = take(hits, wanted, cap, is_right), take(hits, wanted, cap, is_apart)
+        size = self._search.mentions
+        mentions = take(found.mentions.hits(), size, size, self._is_apart)
+        wrong = sum(hit.key in self._wrong for hit in drawn)
+        return Selection(
+            wanted, offensive, drawn, labelled, self._reviewed, mentions, wrong, len(near_tests)
+        )
+
+    def _is_apart(self, hit: Hit) -> bool:
+        return not self._overlaps(hit.text)
