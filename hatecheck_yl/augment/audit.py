@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import NormalDist
@@ -12,6 +13,7 @@ from hatecheck_yl.corpus.labels import label_name
 from hatecheck_yl.corpus.tables import NoHeaderError, read_table
 from hatecheck_yl.errors import HatecheckError
 
+MAX_ROWS = 200_000
 OFFENSIVE, HARMLESS = "offensive", "harmless"
 # Why a row is on the sheet. An `earlier` one was decided in the sample of other settings.
 SAMPLE, MENTION, EARLIER = "sample", "mention", "earlier"
@@ -22,7 +24,8 @@ ANSWERS = {
     **dict.fromkeys(["", "k", "skip"], ""),
 }
 
-_COLUMNS = ("text", "decision", "drawn_as", "query", "source")
+_COLUMNS = ("text", "decision", "drawn_as", "query", "source", "id")
+_ID = re.compile("m[0-9a-f]{16}")
 
 Row = dict[str, str]
 
@@ -41,23 +44,24 @@ def read_audit(path: Path) -> list[Row]:
         return []
     if not is_audit_sheet(path):
         raise HatecheckError(f"{path} exists and is no audit sheet. Name another with --audit.")
-    table = read_table(path, [["text"], ["decision"], ["drawn_as"]])
+    table = read_table(path, [["text"], ["decision"], ["drawn_as"], ["id"]])
+    table.check_length(MAX_ROWS, "That is more than a run draws.")
     if table.leaves_text_out():
         raise HatecheckError(
             f"{path} has text above its header or in a column without a name, which saving it "
             "would lose. Name that column, or move the text into one."
         )
-    rows, decided = [], dict[int, str]()
+    rows, decided = [], dict[str, str]()
     for where, record in table.records():
         row = {column: unescape_cell(cell) for column, cell in record.items()}
-        row["drawn_as"] = label_name(row["drawn_as"])
-        if row["drawn_as"] not in {SAMPLE, MENTION, EARLIER} or not row["text"].strip():
-            raise HatecheckError(f"{where}: 'text' or 'drawn_as' was changed. Restore the row.")
+        row["drawn_as"], row["id"] = label_name(row["drawn_as"]), label_name(row["id"])
+        if row["drawn_as"] not in {SAMPLE, MENTION, EARLIER} or not _ID.fullmatch(row["id"]):
+            raise HatecheckError(f"{where}: 'id' or 'drawn_as' was changed. Restore the row.")
         if (answer := label_name(row["decision"])) not in ANSWERS:
             raise HatecheckError(f"{where}: 'decision' must be offensive, harmless, skip or empty.")
         row["decision"] = decision = ANSWERS[answer]
-        if decision and decided.setdefault(key_of(row["text"], 0), decision) != decision:
-            raise HatecheckError(f"{where}: a row above has this text and the other decision.")
+        if decision and decided.setdefault(row["id"], decision) != decision:
+            raise HatecheckError(f"{where}: a row above has this id and the other decision.")
         rows.append(row)
     return rows
 
@@ -68,23 +72,26 @@ def write_audit(path: Path, rows: Sequence[Row]) -> None:
     write_table(path, columns, ([row.get(column, "") for column in columns] for row in rows))
 
 
+def message_id(hit: Hit) -> str:
+    """A decision holds under any seed, and when the text is edited. A letter keeps Excel off it."""
+    return f"m{key_of(hit.text, 0):016x}"
+
+
 def draw_sample(hits: Iterable[Hit], size: int) -> list[Hit]:
     """By a hash of the key: a row's place among the hits depends on how common its query is."""
     return sorted(hits, key=lambda hit: hashlib.sha256(hit.key.to_bytes(8)).digest())[:size]
 
 
-def updated(
-    rows: Sequence[Row], sample: Sequence[Hit], mentions: Sequence[Hit], seed: int
-) -> list[Row]:
+def updated(rows: Sequence[Row], sample: Sequence[Hit], mentions: Sequence[Hit]) -> list[Row]:
     """The sheet for these draws. Every row that someone has typed into stays on it."""
     typed = [row for row in rows if row["decision"] or _has_notes(row)]
-    by_key = {key_of(row["text"], seed): row for row in typed}
+    by_id = {row["id"]: row for row in typed}
     sheet, carried = [], set()
     for kind, hits in ((SAMPLE, sample), (MENTION, mentions)):
         for hit in hits:
-            earlier = by_key.get(hit.key, {"decision": ""})
+            earlier = by_id.get(name := message_id(hit), {"text": hit.text, "decision": ""})
             carried.add(id(earlier))
-            ours = {"text": hit.text, "drawn_as": kind, "query": hit.query, "source": hit.source}
+            ours = {"id": name, "drawn_as": kind, "query": hit.query, "source": hit.source}
             sheet.append(earlier | ours)
     rest = (row for row in typed if id(row) not in carried)
     return sheet + [
@@ -97,7 +104,7 @@ def _has_notes(row: Row) -> bool:
 
 
 def describe_precision(rows: Iterable[Row]) -> str:
-    sample = {key_of(row["text"], 0): row["decision"] for row in rows if row["drawn_as"] == SAMPLE}
+    sample = {row["id"]: row["decision"] for row in rows if row["drawn_as"] == SAMPLE}
     decisions = [*filter(None, sample.values())]
     if not decisions:
         return f"Precision: not known, since none of the {len(sample):,} sampled rows is reviewed"

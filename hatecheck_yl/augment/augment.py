@@ -89,6 +89,8 @@ def _add_rows(request: Request, queries: Queries, output: Path, sheet_path: Path
         column = TextColumn("source", request.source_column, request.data.text_column)
         with start_workers(request.source, jobs=request.jobs, scheduler=request.scheduler) as team:
             found = retrieve(search, request.source, column, team)
+        if not found.counts["read"]:
+            raise HatecheckError("The files under --source hold no message. Check --source-column.")
     if x:
         collector = Collector(search, found)
         x.run(
@@ -97,7 +99,7 @@ def _add_rows(request: Request, queries: Queries, output: Path, sheet_path: Path
         )
         yield f"X: fetched {x.fetched:,} posts, and reused {x.stored:,} from {request.x_store}"
     chosen = selector.select(found)
-    yield from _describe(found, chosen, search.cap, x)
+    yield from _describe(request, found, chosen, search.cap, x)
 
     rows = _table(request, data, chosen)
     write_table(output, COLUMNS, rows)
@@ -106,7 +108,7 @@ def _add_rows(request: Request, queries: Queries, output: Path, sheet_path: Path
     sample = audit.draw_sample(chosen.drawn, request.audit_size)
     with locked(sheet_path):
         # Read again: someone may have been reviewing during a long search.
-        sheet = audit.updated(audit.read_audit(sheet_path), sample, chosen.mentions, request.seed)
+        sheet = audit.updated(audit.read_audit(sheet_path), sample, chosen.mentions)
         if sheet or sheet_path.exists():
             audit.write_audit(sheet_path, sheet)
     if sample:
@@ -152,10 +154,13 @@ def _read_tests(request: Request) -> list[str]:
     column = TextColumn("test", request.test_column, request.data.text_column)
     tests: list[str] = []
     for path in request.test:
+        before = len(tests)
         for _, text in read_texts(path, column):
             if len(tests) == MAX_MESSAGES:
                 raise HatecheckError(f"{path}: over {MAX_MESSAGES:,} test messages.")
             tests.append(clean(text, request.language))
+        if not any(tests[before:]):
+            raise HatecheckError(f"{path} holds no message to keep out. Check --test-column.")
     return tests
 
 
@@ -210,7 +215,9 @@ def _plan(
     return search, Selector(search, overlap, new, sheet, count, balances=not request.add)
 
 
-def _describe(found: Found, chosen: Selection, cap: int, x: XSearch | None) -> Iterator[str]:
+def _describe(
+    request: Request, found: Found, chosen: Selection, cap: int, x: XSearch | None
+) -> Iterator[str]:
     counts, by_query = found.counts, Counter(hit.query for hit in chosen.offensive)
     yield f"Searched {counts['read']:,} messages: {counts['matched']:,} match a query"
     yield (
@@ -222,7 +229,7 @@ def _describe(found: Found, chosen: Selection, cap: int, x: XSearch | None) -> I
         f"Added {len(chosen.offensive):,} offensive rows from {len(by_query):,} queries; "
         f"{capped:,} of those reached the cap of {cap:,}"
     )
-    if chosen.labelled or chosen.reviewed:
+    if request.harmless.files or chosen.reviewed:
         yield (
             f"Added {len(chosen.labelled):,} rows that are labelled harmless, and "
             f"{len(chosen.reviewed):,} that review found harmless"

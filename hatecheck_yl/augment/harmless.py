@@ -17,7 +17,7 @@ from hatecheck_yl.corpus.labelled import MAX_MESSAGES, Corpus
 from hatecheck_yl.corpus.labelling import obvious_labelling
 from hatecheck_yl.corpus.labels import label_name, plain_meaning
 from hatecheck_yl.corpus.tables import Table
-from hatecheck_yl.corpus.unlabelled import batches, short_name
+from hatecheck_yl.corpus.unlabelled import batches, short_names
 from hatecheck_yl.errors import HatecheckError, listing
 
 _MERE_NO = {"0", "false", "no", "n"}
@@ -42,10 +42,10 @@ def read_harmless(
     others: set[int] = set()
     given = {label_name(label) for label in tables.labels}
     unseen = set(given)
-    for path in tables.files:
+    for path, name in short_names(tables.files).items():
         table, text, label = _open(path, tables.columns, data)
         rows, seen = _rows_of_interest(table, text, label, matcher)
-        labels, name = given or _obviously_harmless(path, seen, label), short_name(path)
+        labels = given or _obviously_harmless(path, seen, label)
         unseen -= seen.keys()
         for number, message, cell in rows:
             key = key_of(cleaned := clean(message, language), seed)

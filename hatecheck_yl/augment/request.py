@@ -4,10 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hatecheck_yl.augment.audit import MAX_ROWS
 from hatecheck_yl.augment.harmless import HarmlessTables
 from hatecheck_yl.augment.x_client import SMALLEST_PAGE
 from hatecheck_yl.corpus.labelled import MAX_MESSAGES, Corpus
 from hatecheck_yl.errors import HatecheckError
+
+_RANGES = {
+    **dict.fromkeys(["add", "per_query", "jobs"], (1, MAX_MESSAGES)),
+    # A sheet also keeps the decisions on earlier draws.
+    **dict.fromkeys(["audit_size", "mentions"], (0, MAX_ROWS // 10)),
+    "x_posts": (SMALLEST_PAGE, MAX_MESSAGES),
+}
 
 
 @dataclass(frozen=True)
@@ -40,11 +48,10 @@ class Request:
     scheduler: str
 
     def __post_init__(self) -> None:
-        least = {"add": 1, "per_query": 1, "jobs": 1, "audit_size": 0, "mentions": 0}
-        for name, lowest in (least | {"x_posts": SMALLEST_PAGE}).items():
-            if (value := getattr(self, name)) is not None and not lowest <= value <= MAX_MESSAGES:
+        for name, (least, most) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
                 option = name.replace("_", "-")
-                raise HatecheckError(f"--{option} must be from {lowest} to {MAX_MESSAGES:,}.")
+                raise HatecheckError(f"--{option} must be from {least} to {most:,}.")
         if self.normalise and self.language != "tr":
             raise HatecheckError("--normalise is for Turkish. Add --language tr, or leave it out.")
         if not self.harmless.files and (self.harmless.columns or self.harmless.labels):

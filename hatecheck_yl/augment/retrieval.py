@@ -15,7 +15,7 @@ from hatecheck_yl.augment.queries import Queries
 from hatecheck_yl.augment.shortlist import Hit, Shortlist, key_of
 from hatecheck_yl.corpus.cleaning import clean
 from hatecheck_yl.corpus.shards import Workers, into_shards
-from hatecheck_yl.corpus.unlabelled import TextColumn, batches, read_texts, short_name
+from hatecheck_yl.corpus.unlabelled import TextColumn, batches, read_texts, short_names
 from hatecheck_yl.progress import progress_bar
 
 _LEAST_SPARE = 50
@@ -86,13 +86,14 @@ class Collector:
                 hits.append(Hit(key, text, query, f"{name}:{rows[at]}"))
             elif hits is matches:
                 counts["known"] += 1
-        counts["read"] += len(texts)
+        counts["read"] += sum(map(bool, texts))
         self.found.matches.add(matches)
         self.found.mentions.add(mentions)
 
 
 def retrieve(search: Search, files: Sequence[Path], column: TextColumn, workers: Workers) -> Found:
-    shards = [[(path, short_name(path)) for path in shard] for shard in into_shards(files)]
+    names = short_names(files)
+    shards = [[(path, names[path]) for path in shard] for shard in into_shards(files)]
     if workers.in_process:
         shards = [[file for shard in shards for file in shard]]
     scan = partial(_scan, search=search, column=column, shows_progress=workers.in_process)

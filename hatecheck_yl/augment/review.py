@@ -16,7 +16,7 @@ def review_audit(sheet: Path, *, prompt: bool) -> None:
         # Over what the file then holds, so that reviewers can share it.
         with locked(sheet):
             rows = read_audit(sheet)
-            if not (same := [other for other in rows if other["text"] == row["text"]]):
+            if not (same := [other for other in rows if other["id"] == row["id"]]):
                 raise HatecheckError(f"{sheet} has changed meanwhile. Start the review again.")
             for other in same:
                 other["decision"] = decision

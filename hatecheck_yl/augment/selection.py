@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from hatecheck_yl.augment.audit import HARMLESS, MENTION, Row
+from hatecheck_yl.augment.audit import HARMLESS, MENTION, OFFENSIVE, Row, message_id
 from hatecheck_yl.augment.harmless import counterweights
 from hatecheck_yl.augment.matching import Matcher
 from hatecheck_yl.augment.retrieval import Found, Search
@@ -47,17 +47,16 @@ class Selector:
         self._search, self._count, self._balances = search, count, balances
         self._overlaps = cache(overlap.has)
         self._entities = cache(Matcher(search.queries).entities)
-        self._wrong: set[int] = set()
-        reviewed, decided = dict[int, Hit](), set[int]()
-        for row in (row for row in sheet if row["decision"]):
-            text = clean(row["text"], search.queries.language)
-            decided.add(key := key_of(text, search.seed))
-            if row["decision"] == HARMLESS:
-                self._wrong.add(key)
-                if row["drawn_as"] == MENTION and not search.is_known(key):
+        self._id = cache(message_id)
+        self._decisions = {row["id"]: row["decision"] for row in sheet if row["decision"]}
+        reviewed: dict[int, Hit] = {}
+        for row in sheet:
+            if (row["drawn_as"], row["decision"]) == (MENTION, HARMLESS):
+                text = clean(row["text"], search.queries.language)
+                if text and not search.is_known(key := key_of(text, search.seed)):
                     reviewed[key] = Hit(key, text, row.get("query", ""), row.get("source", ""))
         self._reviewed = [*filter(self._is_apart, reviewed.values())]
-        self._harmless = [hit for hit in harmless if hit.key not in decided]
+        self._harmless = [hit for hit in harmless if self._decision(hit) != OFFENSIVE]
 
     def select(self, found: Found) -> Selection:
         hits, cap, near_tests = found.matches.hits(), self._search.cap, set()
@@ -68,7 +67,7 @@ class Selector:
             return apart
 
         def is_right(hit: Hit) -> bool:
-            return hit.key not in self._wrong and is_apart(hit)
+            return self._decision(hit) != HARMLESS and is_apart(hit)
 
         first = take(hits, self._count, cap, is_right)
         named = (entity for hit in first for entity in self._entities(hit.text))
@@ -78,10 +77,13 @@ class Selector:
         offensive, drawn = take(hits, wanted, cap, is_right), take(hits, wanted, cap, is_apart)
         size = self._search.mentions
         mentions = take(found.mentions.hits(), size, size, self._is_apart)
-        wrong = sum(hit.key in self._wrong for hit in drawn)
+        wrong = sum(self._decision(hit) == HARMLESS for hit in drawn)
         return Selection(
             wanted, offensive, drawn, labelled, self._reviewed, mentions, wrong, len(near_tests)
         )
 
     def _is_apart(self, hit: Hit) -> bool:
         return not self._overlaps(hit.text)
+
+    def _decision(self, hit: Hit) -> str | None:
+        return self._decisions.get(self._id(hit)) if self._decisions else None

@@ -42,9 +42,12 @@ def find_message_files(paths: Sequence[Path]) -> list[Path]:
     return find_files(paths, lambda path: is_table_name(path) or _is_text(path))
 
 
-def short_name(path: Path) -> str:
-    """Without the folders of one user's machine, since it goes into data that is passed on."""
-    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path.name
+def short_names(files: Sequence[Path]) -> dict[Path, str]:
+    """A name of its own for each file, without the user's folders: it goes into shared data."""
+    root = Path.cwd()
+    if not all(file.is_relative_to(root) for file in files):
+        root = Path(os.path.commonpath([os.path.normpath(file.parent) for file in files]))
+    return {file: os.path.relpath(file, root) for file in files}
 
 
 def read_texts(path: Path, wanted: TextColumn) -> Iterator[tuple[int, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from hatecheck_yl.mining.words import LINK, NAME, readable
+from hatecheck_yl.corpus.cleaning import LINK, NAME, readable
 
 MAX_EXAMPLE_LENGTH = 240
 

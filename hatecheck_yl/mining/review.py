@@ -8,7 +8,7 @@ from hatecheck_yl.corpus.lexicon import is_comment
 from hatecheck_yl.corpus.masking import mask
 from hatecheck_yl.corpus.tables import read_table
 from hatecheck_yl.errors import HatecheckError, listing
-from hatecheck_yl.files import check_outputs
+from hatecheck_yl.files import check_outputs, locked
 from hatecheck_yl.mining.decisions import Decision, Decisions, Kind
 from hatecheck_yl.mining.examples import form_pattern
 from hatecheck_yl.mining.sheet import ANSWERS, Entry, decide, read_sheet
@@ -30,7 +30,8 @@ def review(sheet: Path, output: Path, store: Path, *, prompt: bool) -> None:
             _walk(entries, decisions)
     finally:
         # Also after Ctrl-C, so that the lexicon never lags behind the decisions.
-        terms = _write_lexicon(output, decisions, before)
+        with locked(output):
+            terms = _write_lexicon(output, decisions, before)
         waiting = sum(not decisions.get(entry.term) for entry in entries)
         print(f"{len(decisions):,} decisions are in {store}; {waiting:,} candidates await one.")
         if terms:

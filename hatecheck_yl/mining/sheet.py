@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hatecheck_yl.corpus.export import unescape_cell, write_table
 from hatecheck_yl.corpus.labels import label_name
-from hatecheck_yl.corpus.lexicon import MAX_TERM_LENGTH, plural_of
+from hatecheck_yl.corpus.lexicon import MAX_ROWS, MAX_TERM_LENGTH, plural_of
 from hatecheck_yl.corpus.tables import read_table
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.mining.counting import Counts, class_hate_score
@@ -107,7 +107,9 @@ def write_sheet(
 
 def read_sheet(path: Path) -> list[Entry]:
     entries = []
-    for where, record in read_table(path, [["term"]]).records():
+    table = read_table(path, [["term"]])
+    table.check_length(MAX_ROWS, "That is too many to review: check that it is the right file.")
+    for where, record in table.records():
         cells = {column: printable(unescape_cell(cell)) for column, cell in record.items()}
         if not 0 < len(cells["term"]) <= MAX_TERM_LENGTH:
             raise HatecheckError(f"{where}: a term has from 1 to {MAX_TERM_LENGTH} characters.")

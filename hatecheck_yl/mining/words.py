@@ -1,39 +1,21 @@
 """Cleaning: a message as lower-case words, without links, names, numbers and punctuation."""
 
-import html
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import regex  # type: ignore[import-untyped]
+
+from hatecheck_yl.corpus.cleaning import LINK, NAME, readable
 
 # Stands where punctuation, a number, a link or a name was: no two-word term reaches across it.
 BREAK = "."
 MAX_WORD_LENGTH = 30
 
-# Each starts only where its first part starts, which keeps the search linear.
-LINK = re.compile(
-    r"(?:https?://|\bwww\.)\S*|(?<![\w.-])[\w-]++(?:\.[\w-]+){0,5}?"
-    r"\.(?:(?:com|net|org|edu|gov|io|gg|tv|ly)\b(?:/\S*)?|[a-z]{2,4}/\S+)",
-    re.IGNORECASE,
-)
-NAME = re.compile(
-    r"(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|<(?:@[!&]?|#)\d+>|(?<![\w*@])@[\w.-]*\w(?:#\d{4})?"
-    r"|@(?=[a-z]{3}\w*[\d_])\w+|(?<![\w/])/?u/[\w-]+|(?<![\w.])[\w.]++#\d{4}\b",
-    re.IGNORECASE,
-)
 _PLACEHOLDER = re.compile(r"<\w{1,12}>|\[(?:user|url|name|deleted|removed)\]|<a?:\w+:\d+>")
 _CHUNK = re.compile(r"[^\x00- ]+")
-_INVISIBLE = regex.compile(r"\p{Cf}")
 _WORD = regex.compile(
     r"(?:\p{L}!(?=\p{L}{2}))?[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|[*@$']+(?=\p{L}))*+|(?=[^\s-])"
 )
-
-
-def readable(text: str) -> str:
-    """Without HTML entities, invisible characters and styled letters."""
-    text = html.unescape(text)
-    return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
 
 
 def words_of(text: str) -> list[str]:

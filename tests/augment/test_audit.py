@@ -57,16 +57,20 @@ def test_a_review_resumes_and_shows_no_slur_or_query(folder, monkeypatch, capsys
     assert [row["decision"] for row in read(SHEET)[:4]] == [*["offensive"] * 2, "harmless", ""]
 
 
-def test_a_sheet_filled_in_with_a_spreadsheet_keeps_its_notes(folder, monkeypatch, capsys):
+def test_a_sheet_filled_in_with_a_spreadsheet_keeps_its_notes_and_edits(
+    folder, monkeypatch, capsys
+):
     write_lines("pool.txt", attacks(200, "=squash these moonlanders"))
     augment(*USUAL)
     rows = [row | {"Note": ""} for row in read(SHEET)]
     assert rows[0]["text"].startswith("'=")
     rows[0]["decision"], rows[1]["decision"], rows[2]["Note"] = " Harmless", "OFF", "ask Kim"
+    wrong, rows[0]["text"] = rows[0]["text"], "squash [name withheld]"
     save(rows, delimiter=";")
     review(monkeypatch, [], "--no-prompt")
     assert "1 of 2 reviewed" in capsys.readouterr().out
-    assert rows[0]["text"] not in texts(augment(*USUAL))
+    assert wrong not in texts(augment(*USUAL))
+    assert read(SHEET)[0]["text"] == "squash [name withheld]"
     assert read(SHEET)[2]["note"] == "ask Kim"
 
 

@@ -46,6 +46,14 @@ def test_it_balances_the_classes_and_says_where_each_row_is_from(folder, capsys)
     assert augment(*USUAL) == rows != augment(*USUAL, "--seed", 1)
 
 
+def test_sources_elsewhere_are_told_apart_without_their_whole_path(folder, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    for month in ("may", "june"):
+        write_lines(elsewhere / month / "part.txt", [f"squash these moonlanders in {month}"])
+    rows = augment("--add", 5, "--source", elsewhere)
+    assert {row["source"] for row in rows} == {"may/part.txt:1", "june/part.txt:1"}
+
+
 def test_the_data_is_cleaned_like_the_added_rows(folder):
     write("data.csv", [("@ann Good GAME!", 0), ("Hello", 0), ("\U0001f600", 0), ("Get lost", 1)])
     assert len(augment(*USUAL)) == 1
@@ -174,10 +182,13 @@ def test_which_label_is_harmless_is_never_guessed(folder, capsys, column, labels
         ([*USUAL, "--test", "data.csv", "--test-column", "said"], "--test-column"),
         ([*USUAL, "--test", "data.csv"], "No row of --data is left"),
         ([*USUAL, "--harmless", "pool.txt"], "--harmless-columns"),
+        ([*USUAL, "--test", "empty.txt"], "no message"),
+        (["--data", "data.csv", "--source", "empty.txt"], "no message"),
         ([*USUAL, "--harmless-label", "ok"], "need --harmless"),
     ],
 )
 def test_bad_options_name_the_way_out(folder, capsys, arguments, advice):
+    write_lines("empty.txt", [""])
     assert advice in refusal(capsys, *arguments)
     assert not Path("out.csv").exists()
 
