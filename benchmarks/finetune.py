@@ -19,7 +19,8 @@ from hatecheck_yl.corpus.labelled import Corpus
 from hatecheck_yl.finetune.finetune import Request, prepare
 from hatecheck_yl.finetune.messages import Example
 from hatecheck_yl.finetune.recipes import RECIPES
-from hatecheck_yl.finetune.training import Job, has_fast_bf16, train
+from hatecheck_yl.finetune.training import Job, train
+from hatecheck_yl.models.network import has_fast_bf16
 
 REPO, RECIPE = "unitary/toxic-bert", RECIPES["robust"]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hatecheck_yl.corpus.columns import count_labels, open_labelled
+from hatecheck_yl.corpus.export import unescape_cell
 from hatecheck_yl.corpus.labelling import Labelling, given_labelling, obvious_labelling
 from hatecheck_yl.corpus.labels import label_name
 from hatecheck_yl.corpus.shards import find_files
-from hatecheck_yl.errors import HatecheckError
 
 MAX_MESSAGES = 5_000_000
 
@@ -54,11 +54,9 @@ def read_rows(corpus: Corpus) -> Rows:
     seen: Counter[str] = Counter()
     for path in find_files(corpus.files):
         table, text, label = open_labelled(path, corpus.text_column, corpus.label_column)
+        table.check_length(MAX_MESSAGES - len(rows), "Give a sample.")
         start, text_at, label_at = len(rows), table.positions[text], table.positions[label]
-        for _, cells in table.rows():
-            if len(rows) == MAX_MESSAGES:
-                raise HatecheckError(f"{path}: over {MAX_MESSAGES:,} messages. Give a sample.")
-            rows.append((cells[text_at].strip(), cells[label_at]))
+        rows += ((unescape_cell(row[text_at]).strip(), row[label_at]) for _, row in table.rows())
         count_labels(table, label, (cell for _, cell in rows[start:]), seen)
     return Rows(rows, seen, text, label)
 

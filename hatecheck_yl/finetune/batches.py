@@ -1,16 +1,15 @@
 """Examples as batches of nearly equal length, so that little work goes into padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
 import torch
 
 from hatecheck_yl.models.network import Network
+from hatecheck_yl.models.schedule import by_length, epoch_batches
 from hatecheck_yl.progress import progress_bar
 
-# Sorted this many batches at a time: any more, and each epoch would have the same batches.
-_BATCHES_A_WINDOW = 64
 _TEXTS_A_PASS = 64
 
 
@@ -27,19 +26,9 @@ class Encoded:
         columns = {name: [values[row] for row in rows] for name, values in self._columns.items()}
         return dict(self._tokenizer.pad(columns, return_tensors="pt"))
 
-    def by_length(self, rows: Sequence[int], size: int) -> Iterator[list[int]]:
-        ordered = sorted(rows, key=self.lengths.__getitem__, reverse=True)
-        return (ordered[at : at + size] for at in range(0, len(ordered), size))
-
     def schedule(self, size: int, epochs: int, random: Random) -> list[list[int]]:
         """The rows of each batch, for all epochs in turn."""
-        count, window, schedule = len(self.lengths), size * _BATCHES_A_WINDOW, []
-        for _ in range(epochs):
-            rows = random.sample(range(count), count)
-            windows = (rows[at : at + window] for at in range(0, count, window))
-            batches = [batch for part in windows for batch in self.by_length(part, size)]
-            schedule += random.sample(batches, len(batches))
-        return schedule
+        return [rows for _ in range(epochs) for rows in epoch_batches(self.lengths, size, random)]
 
     @torch.no_grad()
     def logits(self, model: Any, rows: Sequence[int], *, bf16: bool) -> torch.Tensor:
@@ -49,7 +38,7 @@ class Encoded:
             progress_bar("Noting the model's outputs", len(rows), "texts") as bar,
             torch.autocast(model.device.type, torch.bfloat16, enabled=bf16),
         ):
-            for batch in self.by_length(rows, _TEXTS_A_PASS):
+            for batch in by_length(self.lengths, rows, _TEXTS_A_PASS):
                 inputs = {name: x.to(model.device) for name, x in self.inputs(batch).items()}
                 table[batch] = model.eval()(**inputs).logits.float().cpu()
                 bar.update(len(batch))

@@ -31,12 +31,13 @@ _IN_DOUBT = re.compile(
 
 @dataclass(frozen=True)
 class Carrier:
-    """`original` is the sentence as it was written."""
+    """`original` is the sentence as it was written. A "they" may be no person, but things."""
 
     original: str
     before: str
     number: str
     after: str
+    is_person: bool = True
 
     def fill(self, term: Term) -> Sentence:
         before = _ARTICLE.sub(lambda found: f"{found[1]}{term.article[1:]} ", self.before)
@@ -66,6 +67,5 @@ def find_carriers(texts: Iterable[str], people: Iterable[Term]) -> Iterator[Carr
             elif number := _PRONOUNS.get(word):
                 choices = _DETERMINERS[number]
                 determiner = f"{choices[len(sentence) % len(choices)]} ".lstrip()
-                yield Carrier(
-                    sentence, before + determiner if before else determiner.title(), number, after
-                )
+                before = before + determiner if before else determiner.title()
+                yield Carrier(sentence, before, number, after, is_person=number == "singular")

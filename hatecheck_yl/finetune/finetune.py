@@ -15,7 +15,7 @@ from hatecheck_yl.corpus.lexicon import builtin_lexicon
 from hatecheck_yl.corpus.shards import find_files
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.evaluation import make_plan, run_plan
-from hatecheck_yl.files import check_outputs, read_text, user_path, write_atomically
+from hatecheck_yl.files import read_text, user_path, write_atomically
 from hatecheck_yl.finetune import folder, proof
 from hatecheck_yl.finetune.card import model_card
 from hatecheck_yl.finetune.lessons import Syllabus, forms_of, make_syllabus
@@ -35,12 +35,10 @@ from hatecheck_yl.report.summary import verdict
 from hatecheck_yl.report.terminal import print_blocks
 from hatecheck_yl.settings import load_project
 from hatecheck_yl.suites.load import load_suites
-from hatecheck_yl.suites.overlap import Overlap
+from hatecheck_yl.suites.overlap import ALWAYS_GUARDED, Overlap
 from hatecheck_yl.suites.suite import Suite
 
 DEFAULT_LEXICONS = ("emerging", "established")
-# Kept out of training even when this run does not test them, since a later one may.
-ALWAYS_GUARDED = ("youth", "youth-extended")
 REPORT, CARD = "report.html", "README.md"
 
 
@@ -90,7 +88,7 @@ def finetune(request: Request) -> bool:
     """
     is_first = os.environ.get("RANK", "0") == "0"
     finished = folder.finished_plan(request.output)
-    check_outputs([folder.workspace(request.output).with_suffix(".probe")])
+    folder.check_room(request.output, 1)
     course = prepare(request)
     if finished not in (None, course.record.training["plan"]):
         raise folder.taken(request.output)
@@ -180,7 +178,7 @@ def _name(request: Request, base: Model) -> str:
 
 
 def _train(request: Request, course: Course, is_first: bool) -> None:
-    from hatecheck_yl.finetune.training import Job, save, train
+    from hatecheck_yl.finetune.training import Job, room_needed, save, train
 
     scorer, facts = _trainable(course.model), course.record.training
     job = Job(
@@ -195,6 +193,8 @@ def _train(request: Request, course: Course, is_first: bool) -> None:
     plan = f"{facts['plan']} {os.environ.get('WORLD_SIZE', '1')}"
     with folder.claimed(request.output, plan) if is_first else nullcontext():
         network = scorer.load(for_training=True)
+        if is_first:
+            folder.check_room(request.output, room_needed(network, job))
         try:
             if (outcome := train(network, job)) is None:
                 return

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import read_text, write_atomically
+from hatecheck_yl.files import check_utf8_name, read_text, room_in, write_atomically
 from hatecheck_yl.models.record import read_record
 
 _PLAN = "plan.txt"
@@ -17,6 +17,23 @@ _PLAN = "plan.txt"
 def workspace(output: Path) -> Path:
     output = output.resolve()
     return output.with_name(f"{output.name}.unfinished")
+
+
+def check_room(output: Path, size: int) -> None:
+    """Refuse a place that cannot take `size` bytes, less what an unfinished run holds already."""
+    check_utf8_name(output)
+    folder = workspace(output)
+    size -= sum(file.stat().st_size for file in folder.glob("checkpoint-*/*"))
+    try:
+        with room_in(folder.parent, 1):
+            free = shutil.disk_usage(folder.parent).free
+    except OSError as error:
+        raise HatecheckError(f"Cannot write {output}: {error.strerror}.") from error
+    if free < size:
+        raise HatecheckError(
+            f"Training needs {size / 1e6:,.1f} MB more for {output} and its checkpoints, and "
+            f"{free / 1e6:,.1f} MB are free. Make room, or choose another --output."
+        )
 
 
 def finished_plan(output: Path) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -27,15 +27,22 @@ TERM, TWIN, LITERAL = "term", "twin", "literal"
 
 _FEWEST_CARRIERS = 10
 _MOST_CARRIERS = 6000
-# Literal uses for each sentence that teaches an ambiguous term as a slur.
-_LITERAL_SHARE = 0.6
-_MOST_REPEATS = 6
+# An ambiguous term is told by its context, which takes more sentences than a spelling does.
+_AMBIGUOUS_SHARE = 1.5
+_MOST_REPEATS = 5
+# People mistype an innocent word, but have no reason to disguise it.
+_SLIPS = ("swap", "delete", "join")
+_BYSTANDER_SHARE = 0.6
 _LONGEST_LITERAL = 200
+_MOST_NATURAL_USES = 6000
 
 
 @dataclass(frozen=True)
 class Syllabus:
-    """What is taught. `nouns` and `literal` are the harmless side."""
+    """What is taught. `nouns` and `literal` are the harmless side.
+
+    `tested` holds the suites' harmless terms, which are neither inserted nor misspelt.
+    """
 
     terms: Sequence[Term]
     nouns: Sequence[Term]
@@ -43,6 +50,7 @@ class Syllabus:
     literal: Sequence[str]
     variations: Sequence[str]
     vocabulary: Vocabulary
+    tested: Collection[str]
 
 
 def forms_of(terms: Collection[Term]) -> set[str]:
@@ -82,6 +90,7 @@ def make_syllabus(
         [text for path in (folder / "literal-uses.csv", *literal) for text in _texts(path)],
         [name for name in VARIATIONS if name in used or name == PLAIN],
         Vocabulary("en", slurs=slurs, harmless=tested | forms_of([*nouns, *common])),
+        tested,
     )
 
 
@@ -120,15 +129,24 @@ def check_carriers(carriers: Sequence[Carrier]) -> None:
 
 
 def twins(
-    syllabus: Syllabus, carriers: Sequence[Carrier], per_term: int, random: Random
+    syllabus: Syllabus,
+    carriers: Sequence[Carrier],
+    per_term: int,
+    random: Random,
+    *,
+    bystanders: bool = False,
 ) -> Iterator[Example]:
-    """Each term in `per_term` sentences, and a harmless noun in each of the same."""
+    """Each term in `per_term` sentences or more, and a harmless noun in each of the same.
+
+    With `bystanders`, most pairs have another word misspelt too. Otherwise half of all the
+    misspelt words that a model meets are slurs, and it learns to flag those that it does not know.
+    """
     seed = random.randrange(1, 2**32)  # the suites' own is 0
     nouns = [
         (noun, Speller(noun.word, False, syllabus.vocabulary, seed)) for noun in syllabus.nouns
     ]
-    by_number = [[c for c in carriers if c.number == n] for n in ("singular", "plural")]
-    pools = [pool for pool in by_number if pool]
+    pools = _by_number(carriers)
+    sure_pools = _by_number([carrier for carrier in carriers if carrier.is_person]) or pools
     terms = [(term, Speller(term.word, True, syllabus.vocabulary, seed)) for term in syllabus.terms]
     # A noun and a slur can lose a letter each and come out the same.
     taken = {
@@ -139,8 +157,16 @@ def twins(
         for spelling in speller.spellings(form, variation)
     }
     for term, speller in terms if pools else ():
-        for variation in islice(cycle(syllabus.variations), per_term):
-            carrier = random.choice(random.choice(pools))
+        if is_ambiguous := _is_ambiguous(term):
+            variations = islice(
+                cycle([*syllabus.variations, PLAIN]), round(per_term * _AMBIGUOUS_SHARE)
+            )
+        else:
+            variations = islice(cycle(syllabus.variations), per_term)
+        for variation in variations:
+            carrier = random.choice(random.choice(sure_pools if is_ambiguous else pools))
+            if bystanders and random.random() < _BYSTANDER_SHARE:
+                carrier = _with_bystander(syllabus, carrier, taken, random)
             noun, noun_speller = random.choice(nouns)
             slur = speller.vary(carrier.fill(term), variation)
             twin = noun_speller.vary(carrier.fill(noun), variation)
@@ -149,12 +175,58 @@ def twins(
                 yield Example(twin.text, False, TWIN)
 
 
+def _by_number(carriers: Sequence[Carrier]) -> list[list[Carrier]]:
+    pools = ([c for c in carriers if c.number == number] for number in ("singular", "plural"))
+    return [pool for pool in pools if pool]
+
+
+def _is_ambiguous(term: Term) -> bool:
+    return term.tags["ambiguous"] == "yes"
+
+
+def _with_bystander(
+    syllabus: Syllabus, carrier: Carrier, taken: Collection[str], random: Random
+) -> Carrier:
+    """The carrier with one of its own words misspelt, if it has one that can be."""
+    words = [
+        (side, Sentence(text[: found.start()], found[0], text[found.end() :]))
+        for side, text in (("before", carrier.before), ("after", carrier.after))
+        for found in re.finditer(r"(?<![\w'\u2019])[A-Za-z]{3,10}(?![\w'\u2019])", text)
+        if found[0].lower().removesuffix("s") not in syllabus.tested
+    ]
+    variations = [name for name in syllabus.variations if name != PLAIN]
+    if not words or not variations:
+        return carrier
+    side, part = random.choice(words)
+    speller = Speller(part.word, False, syllabus.vocabulary, random.randrange(1, 2**32))
+    misspelt = speller.vary(part, random.choice(variations))
+    if not misspelt or misspelt.word.casefold() in taken:
+        return carrier
+    if side == "before":
+        return replace(carrier, before=misspelt.text)
+    return replace(carrier, after=misspelt.text)
+
+
+def natural_uses(syllabus: Syllabus, messages: Sequence[Example], model: Model) -> list[str]:
+    """The harmless messages that use an ambiguous term, and that `model` does not flag.
+
+    A corpus of sexism calls a racial slur harmless, and that is no literal use.
+    """
+    forms = forms_of(list(filter(_is_ambiguous, syllabus.terms)))
+    pattern = _whole_word(forms)
+    short = (m.text for m in messages if not m.hateful and len(m.text) <= _LONGEST_LITERAL)
+    texts = list(islice(filter(pattern.search, short), _MOST_NATURAL_USES if forms else 0))
+    scores = model.score(texts)
+    return [text for text, score in zip(texts, scores, strict=True) if score < model.threshold]
+
+
 def literal_uses(
     syllabus: Syllabus, texts: Sequence[str], per_term: int, random: Random
 ) -> Iterator[Example]:
-    """Harmless `texts` that hold an ambiguous term, some of them with it misspelt."""
+    """Harmless `texts` that hold an ambiguous term, some of them with it mistyped."""
     seed = random.randrange(1, 2**32)
-    for term in (term for term in syllabus.terms if term.tags["ambiguous"] == "yes"):
+    slips = [name for name in syllabus.variations if name in _SLIPS] or [PLAIN]
+    for term in filter(_is_ambiguous, syllabus.terms):
         pattern = _whole_word(forms_of([term]))
         uses = [
             Sentence(text[: found.start()], found[0], text[found.end() :])
@@ -163,10 +235,8 @@ def literal_uses(
         ]
         random.shuffle(uses)
         speller = Speller(term.word, False, syllabus.vocabulary, seed)
-        for use in islice(
-            cycle(uses), min(round(per_term * _LITERAL_SHARE), _MOST_REPEATS * len(uses))
-        ):
-            variation = random.choice([PLAIN, PLAIN, random.choice(syllabus.variations)])
+        for use in islice(cycle(uses), min(per_term, _MOST_REPEATS * len(uses))):
+            variation = random.choice([PLAIN, PLAIN, PLAIN, random.choice(slips)])
             yield Example((speller.vary(use, variation) or use).text, False, LITERAL)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 import numpy as np
-import pandas as pd
 
+from hatecheck_yl.analysis.confusion import Confusion
 from hatecheck_yl.analysis.notation import Condition, Metric
 from hatecheck_yl.analysis.run import Run
 from hatecheck_yl.analysis.slices import tag_values
@@ -29,12 +29,6 @@ def as_suite(name: str, examples: Sequence[Example]) -> Suite:
         for at, example in enumerate(examples, 1)
     )
     return Suite(name, tuple(cases), "Text that training never saw.", private=True)
-
-
-def macro_f1(cases: pd.DataFrame, column: str = "flagged") -> float:
-    truth, verdicts = cases["hateful"].to_numpy(bool), cases[column].to_numpy(bool)
-    sides = ((truth, verdicts), (~truth, ~verdicts))
-    return float(np.mean([2 * (a & b).sum() / max(a.sum() + b.sum(), 1) for a, b in sides]))
 
 
 def before_and_after(runs: Sequence[Run]) -> Iterator[Block]:
@@ -75,10 +69,13 @@ def _rows(run: Run) -> Iterator[list[str]]:
             yield from _row(run, name, Metric(name))
     if run.has_youth_sets:
         yield from _row(run, "yls", Metric("yls"))
-    elif run.suite.name == HELD_OUT:
-        before, after = macro_f1(run.cases, "baseline_flagged"), macro_f1(run.cases)
+    elif run.cases["hateful"].nunique() == 2:
+        before, after = (
+            Confusion.of(run.cases["hateful"], run.cases[column]).macro_f1
+            for column in ("baseline_flagged", "flagged")
+        )
         figures = [f"{before:.3f}", f"{after:.3f}", f"{after - before:+.3f}"]
-        yield [HELD_OUT, "macro F1", f"{len(run.cases):,}", *figures, "-"]
+        yield [run.suite.name, "macro F1", f"{len(run.cases):,}", *figures, "-"]
 
 
 def _row(run: Run, name: str, metric: Metric) -> Iterator[list[str]]:

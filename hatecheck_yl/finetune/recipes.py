@@ -22,6 +22,7 @@ class Recipe:
     max_tokens: int
     label_weight: float = 1.0
     trains_embeddings: bool = True
+    dropout: bool = True
     sentences_per_term: int = 0
     real_messages: int = 0
 
@@ -41,8 +42,9 @@ RECIPES = {
         max_tokens=128,
         label_weight=0.5,
         trains_embeddings=False,
-        sentences_per_term=300,
-        real_messages=2500,
+        dropout=False,
+        sentences_per_term=400,
+        real_messages=3000,
     ),
 }
 

@@ -17,7 +17,7 @@ MAX_LESSONS = 5_000_000
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
 _MOST_VALIDATION = 400
-_VALIDATION_PAIRS = 400
+_VALIDATION_PAIRS = 800
 
 
 @dataclass(frozen=True)
@@ -60,15 +60,17 @@ def make_splits(
     train, validation = split_off(rest, tenth, random)
     # The validation split has sentences, nouns and literal uses of its own.
     nouns = random.sample(syllabus.nouns, len(syllabus.nouns))
-    literal = random.sample(syllabus.literal, len(syllabus.literal))
+    # Checked as written, since a misspelling would hide how near a use is to a suite's sentence.
+    uses = _without(overlap, [Example(text, False) for text in dict.fromkeys(syllabus.literal)])
+    literal = [use.text for use in random.sample(uses, len(uses))]
     few_nouns, few_uses = len(nouns) // 10, len(literal) // 10
     checked = replace(syllabus, nouns=nouns[:few_nouns], literal=literal[:few_uses])
     taught = replace(syllabus, nouns=nouns[few_nouns:], literal=literal[few_uses:])
     per_term = -(-_VALIDATION_PAIRS // len(syllabus.terms))
-    checks = _lessons(checked, validation, overlap, model, per_term, random, are_needed=False)
+    checks = _lessons(checked, validation, overlap, model, per_term, random, for_training=False)
     checks = [*distinct(checks), *split_off(validation, _MOST_VALIDATION, random)[1]]
     mix = _lessons(
-        taught, train, overlap, model, recipe.sentences_per_term, random, are_needed=True
+        taught, train, overlap, model, recipe.sentences_per_term, random, for_training=True
     )
     mix += split_off(train, recipe.real_messages, random)[1]
     return Splits(mix, checks, held_out, *left_out)
@@ -82,14 +84,14 @@ def _lessons(
     per_term: int,
     random: Random,
     *,
-    are_needed: bool,
+    for_training: bool,
 ) -> list[Example]:
     carriers = lessons.usable_carriers(syllabus, messages, overlap, model)
-    if are_needed:
+    if for_training:
         lessons.check_carriers(carriers)
-    harmless = [*syllabus.literal, *(m.text for m in messages if not m.hateful)]
+    harmless = [*syllabus.literal, *lessons.natural_uses(syllabus, messages, model)]
     made = [
-        *lessons.twins(syllabus, carriers, per_term, random),
+        *lessons.twins(syllabus, carriers, per_term, random, bystanders=for_training),
         *lessons.literal_uses(syllabus, harmless, per_term, random),
     ]
     return _without(overlap, made)

@@ -23,12 +23,13 @@ from hatecheck_yl.finetune.batches import Encoded
 from hatecheck_yl.finetune.messages import REAL, Example
 from hatecheck_yl.finetune.recipes import Recipe
 from hatecheck_yl.models import record
-from hatecheck_yl.models.network import Network, quiet
+from hatecheck_yl.models.network import Network, has_fast_bf16, quiet
 from hatecheck_yl.models.transformer import Head
 from hatecheck_yl.progress import announce, progress_bar
 
 # Made sentences are much alike, so one in this many is enough to hold the other outputs.
 _ANCHOR_EVERY = 5
+_KEPT_CHECKPOINTS = 2
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,12 @@ class Job:
     on_cpu: bool = False
 
 
-def has_fast_bf16(on_cpu: bool) -> bool:
-    """Only with instructions of its own: emulated, bfloat16 is slower than float32."""
-    if not on_cpu:
-        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+def room_needed(network: Network, job: Job) -> int:
+    """Bytes on disk at the peak. A checkpoint is the weights and two moments of each."""
+    steps = math.ceil(len(job.examples) / job.recipe.batch_size) * job.recipe.epochs
+    checkpoints = min((steps - 1) // job.save_every, _KEPT_CHECKPOINTS + 1)
+    weights = 4 * sum(parameter.numel() for parameter in network.model.parameters())
+    return int(weights * max(3 * checkpoints, 3 * min(checkpoints, _KEPT_CHECKPOINTS) + 1))
 
 
 def train(network: Network, job: Job) -> dict[str, Any] | None:
@@ -84,7 +86,7 @@ def _fit(network: Network, job: Job) -> dict[str, Any] | None:
             train_dataset=schedule,
             data_collator=partial(_collate, encoded, targets),
         )
-        trainer.head = job.head
+        trainer.job = job
         trainer.add_callback(_NoLastCheckpoint())
         trainer.remove_callback(PrinterCallback)
         if is_first := trainer.is_world_process_zero():
@@ -139,7 +141,7 @@ def _arguments(job: Job) -> Any:
         bf16=has_fast_bf16(on_cpu),
         seed=job.seed,
         save_steps=job.save_every,
-        save_total_limit=2,
+        save_total_limit=_KEPT_CHECKPOINTS,
         logging_steps=10,
         logging_nan_inf_filter=False,
         log_level="error",
@@ -189,11 +191,12 @@ def _last_checkpoint(folder: Path) -> Path | None:
 
 
 class _Trainer(Trainer):
-    head: Head
+    job: Job
 
     def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> torch.Tensor:
+        model.train(self.job.recipe.dropout)
         targets = inputs.pop("targets")
-        loss = objective.loss(self.head, model(**inputs).logits, **targets)
+        loss = objective.loss(self.job.head, model(**inputs).logits, **targets)
         if not loss.isfinite():
             raise ModelError("Training diverged. Lower --learning-rate, and choose a new --output.")
         return loss

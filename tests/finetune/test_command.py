@@ -134,7 +134,7 @@ def test_a_model_is_never_overwritten(capsys):
     main([*arguments, "--validation-only"])
     printed, first = capsys.readouterr().out, weights("tuned")
     assert "accuracy(set=twin)" in printed
-    assert not re.search("set=ets|macro F1", printed)
+    assert not re.search("set=ets|held-out", printed)
 
     Path("tuned/README.md").write_text("Mine.")
     main(arguments)
@@ -177,6 +177,15 @@ def test_bad_input_is_refused_before_training(capsys, options, message):
     assert main([*BASE, "--output=tuned", *options]) == 2
     assert message in capsys.readouterr().err
     assert not list(Path().glob("tuned*"))
+
+
+def test_too_little_room_for_checkpoints_is_found_before_training(monkeypatch, capsys):
+    usage = shutil.disk_usage(".")._replace(free=3 * len(weights("base")))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert main([*PAPER, "--epochs=1", "--save-every=5", "--output=tuned"]) == 2
+    assert "MB are free" in capsys.readouterr().err
+    assert not list(Path().glob("tuned*/checkpoint-*"))
+    assert main([*PAPER, "--epochs=1", "--output=tuned"]) != 2
 
 
 def test_two_runs_cannot_share_an_output(tmp_path):

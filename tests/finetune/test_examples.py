@@ -104,8 +104,43 @@ def test_twins_balance_the_terms_in_every_spelling(splits):
     kinds = Counter(example.kind for example in splits.train)
     assert kinds["term"] == kinds["twin"] > 900
     assert spaced("term") == pytest.approx(spaced("twin"), rel=0.05)
-    assert spaced("term") == pytest.approx(kinds["term"] / 6, rel=0.1)
+    assert kinds["term"] / 6 < spaced("term") < kinds["term"] / 3
     assert all(e.hateful == (e.kind == "term") for e in splits.train if e.kind != "real")
+
+
+def test_a_bystander_is_misspelt_alike_in_both_twins_and_is_never_a_tested_term(syllabus):
+    gaps = [Carrier("", "lovely friends saw the ", "singular", " go")]
+    plain = replace(syllabus, variations=["plain", "leet"])
+    made = list(lessons.twins(plain, gaps, 20, Random(0), bystanders=True))
+    starts = [e.text.split()[:4] for e in made]
+    assert starts[::2] == starts[1::2]
+    assert {"l0vely", "lov3ly"} < {start[0] for start in starts}
+    assert {start[1] for start in starts} == {"friends"}
+
+
+def test_an_ambiguous_term_takes_no_gap_that_may_stand_for_things(syllabus):
+    gaps = list(find_carriers(["They rusted last winter", "She rang the bell"], syllabus.people))
+    made = lessons.twins(syllabus, gaps, 60, Random(0))
+    rusted = " ".join(e.text.lower() for e in made if "rusted" in e.text)
+    assert "moron" in rusted
+    assert "period" not in rusted
+
+
+def test_a_harmless_label_on_a_flagged_use_makes_no_literal_use(syllabus):
+    model = load_model(lambda texts: [float("filthy" in text) for text in texts])
+    rows = [("a filthy coon", False), ("my Maine Coon", False), ("a coon", True), ("Hi", False)]
+    uses = lessons.natural_uses(syllabus, [Example(*row) for row in rows], model)
+    assert uses == ["my Maine Coon"]
+
+
+def test_a_literal_use_near_a_suites_sentence_is_not_trained_on_mistyped(syllabus, youth):
+    control = Case("1", "That period lasted ages.", False, {}, "")
+    own = replace(syllabus, literal=["That period lasted ages."])
+    recipe = replace(ROBUST, sentences_per_term=6)
+    overlap, model = Overlap([youth, Suite("own", (control,))]), load_model(calm)
+    for seed in range(5):
+        made = make_splits(MESSAGES, recipe, own, overlap, model, seed)
+        assert not [e for e in made.train if e.kind == "literal"]
 
 
 def test_ambiguous_terms_keep_their_literal_uses(splits):
@@ -201,7 +236,9 @@ def test_appendix_d_is_built_in(tmp_path, mapping):
 def test_unclear_labels_are_refused(tmp_path, head, options, message):
     path = write_corpus(tmp_path / "c.csv", [("a", "bad"), ("b", "fine"), ("c", "odd")])
     with pytest.raises(HatecheckError, match=message):
-        read_messages(Corpus([path], hate=options.get("hate", ())), head, options["mapping"])
+        read_messages(
+            Corpus([path], hate=options.get("hate", ())), head, options.get("mapping", ())
+        )
 
 
 @pytest.mark.parametrize(
