@@ -87,7 +87,7 @@ def measure(command: list[object], folder: Path) -> tuple[float, float]:
 
 
 def terms(path: Path) -> list[str]:
-    with path.open(newline="", encoding="utf-8") as stream:
+    with path.open(newline="", encoding="utf-8-sig") as stream:
         return [row["term"] for row in csv.DictReader(stream)]
 
 

@@ -1,6 +1,7 @@
 """The errors that users see as a message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 
@@ -15,6 +16,18 @@ class ModelError(HatecheckError):
 
 class EmptySliceError(HatecheckError):
     """A metric has no cases to be computed from."""
+
+
+@contextmanager
+def system_faults() -> Iterator[None]:
+    """Give a message for a fault of the machine that no reader or writer has explained."""
+    try:
+        yield
+    except OSError as error:
+        subject = f"Cannot use {error.filename}" if error.filename else "The system refuses"
+        raise HatecheckError(f"{subject}: {error.strerror or error}.") from error
+    except MemoryError as error:
+        raise HatecheckError("Out of memory. Use a smaller input, or a larger machine.") from error
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

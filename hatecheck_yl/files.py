@@ -1,21 +1,30 @@
 """Reading inputs within limits, and writing outputs so that nothing is lost."""
 
 import gzip
+import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import TextIO, cast
 
+import msgspec
+
 from hatecheck_yl.errors import HatecheckError
 
 MAX_INPUT_BYTES = 2**30
+# Files that people type, and those that describe a model or a review.
+MAX_TYPED_BYTES = 2**22
+MAX_RECORD_BYTES = 2**26
+
+_BLOCK_BYTES = 2**22
 
 
 def bundled(folder: str) -> Path:
@@ -55,24 +64,29 @@ def open_text(path: Path, newline: str = "") -> Iterator[TextIO]:
             raise _not_unicode(path, line) from error
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
     """The content of a file, unpacked if its name ends in `.gz`."""
     blocks, size = [], 0
     with _open_bytes(path) as stream:
         stored = path.stat().st_size
-        while block := stream.read(2**22):
+        while block := stream.read(_BLOCK_BYTES):
             blocks.append(block)
             size += len(block)
-            if max(size, stored) > MAX_INPUT_BYTES:
-                raise HatecheckError(
-                    f"{path} is over the limit of 1 GiB. Split it into smaller files."
-                )
+            if max(size, stored) > limit:
+                raise too_large(path, limit)
     return b"".join(blocks)
 
 
-def read_text(path: Path) -> str:
+def too_large(path: Path, limit: int) -> HatecheckError:
+    return HatecheckError(
+        f"{path} is over the limit of {limit / 2**20:,g} MiB, unpacked, for a file of its kind. "
+        "Check that it is the right file, or split it."
+    )
+
+
+def read_text(path: Path, limit: int = MAX_INPUT_BYTES) -> str:
     """The whole text of a Unicode file."""
-    data = read_bytes(path)
+    data = read_bytes(path, limit)
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -86,28 +100,73 @@ def _not_unicode(path: Path, line: int) -> HatecheckError:
     )
 
 
-def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
-    """Before long work starts, refuse outputs that cannot be written or would destroy a file."""
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = (), *, size: int = 1) -> None:
+    """Before long work starts, refuse outputs that cannot be written or would destroy a file.
+
+    There must be room for `size` bytes of each.
+    """
     taken = {path.resolve(): "an input" for path in inputs}
-    for path in outputs:
-        target = path.resolve()
-        if target in taken:
-            raise HatecheckError(f"{path} is already {taken[target]}. Choose another output file.")
-        if target.is_dir():
-            raise HatecheckError(f"{path} is a folder. Give a file name for the output.")
-        if target.suffix == ".py" or target.name == "pyproject.toml":
-            raise HatecheckError(f"{path} is a source file. Choose another output file.")
-        taken[target] = "an output"
-        if not _is_device(path):
+    with ExitStack() as trials:
+        for path in outputs:
             with _explained("write", path):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with tempfile.TemporaryFile(dir=target.parent, buffering=0) as probe:
-                    probe.write(b"\0")
+                target = path.resolve()
+                if target in taken:
+                    raise HatecheckError(
+                        f"{path} is already {taken[target]}. Choose another output file."
+                    )
+                _check_target(path, target)
+                taken[target] = "an output"
+                if not _is_device(path):
+                    trials.enter_context(room_in(target.parent, size))
+
+
+def _check_target(path: Path, target: Path) -> None:
+    if target.is_dir():
+        raise HatecheckError(f"{path} is a folder. Give a file name for the output.")
+    if target.suffix == ".py" or target.name == "pyproject.toml":
+        raise HatecheckError(f"{path} is a source file. Choose another output file.")
+    if is_protected(target):
+        raise HatecheckError(f"{path} is read-only. Choose another output file.")
+
+
+def is_protected(path: Path) -> bool:
+    """Whether a file is marked read-only, which would not keep a rename from replacing it."""
+    return path.is_file() and not path.stat().st_mode & 0o222
+
+
+@contextmanager
+def room_in(folder: Path, size: int) -> Iterator[None]:
+    """Take up `size` bytes, or raise `OSError`. The free space alone says nothing of quotas."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
+        while size > 0:
+            size -= trial.write(bytes(min(size, _BLOCK_BYTES)))
+        yield
+
+
+@contextmanager
+def locked(path: Path, wait: float = 30) -> Iterator[None]:
+    """Keep this user's other runs from writing `path`. A kill frees the lock."""
+    from filelock import FileLock, Timeout
+
+    # Not beside the file, where the lock would stay behind and be committed or published.
+    name = hashlib.sha256(os.fsencode(f"{user_path('~')}|{path.resolve()}")).hexdigest()[:16]
+    with ExitStack() as stack:
+        with _explained("lock", path):
+            try:
+                if not _is_device(path):
+                    lock = FileLock(Path(tempfile.gettempdir(), f"hatecheck-{name}.lock"))
+                    stack.enter_context(lock.acquire(wait))
+            except Timeout:
+                raise HatecheckError(
+                    f"Another run is writing {path}. Wait for it to end, or choose another file."
+                ) from None
+        yield
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file in one step: a crash leaves the old content, never a part of the new."""
-    data = content.encode() if isinstance(content, str) else content
+    data = to_utf8(content) if isinstance(content, str) else content
     with _explained("write", path):
         if _is_device(path):
             path.write_bytes(data)
@@ -125,10 +184,44 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.replace(target)
 
 
+def to_utf8(text: str) -> bytes:
+    """Also for a name or argument with bytes that the locale could not decode."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return re.sub("[\udc80-\udcff]+", _undone, text).encode(errors="replace")
+
+
+def _undone(escaped: re.Match[str]) -> str:
+    return escaped[0].encode(errors="surrogateescape").decode(errors="replace")
+
+
+def to_json(value: object) -> bytes:
+    """Compact JSON, with names as `to_utf8` writes them."""
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+        return to_utf8(re.sub(r'("(?:[^"\\]|\\.)*")|NaN', lambda found: found[1] or "null", text))
+
+
 def _is_device(path: Path) -> bool:
     return path.is_char_device() or path.is_fifo()
 
 
+def check_utf8_name(path: Path) -> None:
+    """Libraries in Rust and C++ take a path as UTF-8, and fail obscurely on any other."""
+    if os.fsencode(path.absolute()) != str(path.absolute()).encode(errors="replace"):
+        raise HatecheckError(
+            f"{path.absolute()} has letters that need a UTF-8 locale. "
+            "Set PYTHONUTF8=1, or use a path in plain ASCII."
+        )
+
+
 def user_path(text: str) -> Path:
     """A path as typed, with `~` expanded. `Path.expanduser` would raise on an unknown `~name`."""
+    try:
+        os.fsencode(text)
+    except UnicodeEncodeError:  # from a settings file, in a locale that lacks its letters
+        text = os.fsdecode(to_utf8(text))
     return Path(os.path.expanduser(text))  # noqa: PTH111

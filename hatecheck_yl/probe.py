@@ -16,7 +16,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hatecheck_yl.catalogue import export_cases
 from hatecheck_yl.corpus.export import check_table_name
 from hatecheck_yl.errors import HatecheckError, listing
-from hatecheck_yl.files import check_outputs
+from hatecheck_yl.files import check_outputs, locked
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.progress import progress_bar
 from hatecheck_yl.settings import Project
@@ -33,6 +33,7 @@ _TURN = 8
 _BATCH = 256
 # Misspellings drawn at random, for each size above one edit.
 _DRAWS = 64
+_BYTES_A_FIND = 1000
 
 
 @dataclass(frozen=True)
@@ -199,8 +200,9 @@ class Probe:
     def earlier_finds(self, path: Path) -> tuple[Case, ...]:
         """The cases that `path` already holds. It is an error if finds cannot be added to it."""
         check_table_name(path)
+        stored = path.stat().st_size if path.is_file() else 0
         inputs = [*self.model.identity.files, *(f for suite in self.suites for f in suite.files)]
-        check_outputs([path], inputs)
+        check_outputs([path], inputs, size=_BYTES_A_FIND * len(self.searches) + stored)
         if not path.is_file():
             return ()
         refusal = f"{path} is not a table of earlier finds. Choose another --output."
@@ -214,12 +216,13 @@ class Probe:
 
     def save(self, path: Path) -> str:
         """Add each caught sentence and its find to the table at `path`; say what was written."""
-        earlier = self.earlier_finds(path)
-        known = {case.text for case in earlier}
-        pairs = chain(*((evasion.caught, evasion.missed) for evasion in self.evasions))
-        cases = [*earlier, *(case for case in pairs if case.text not in known)]
-        kept = f" It held {len(earlier):,} of them before." if earlier else ""
-        return export_cases(cases, path, self.suites) + kept
+        with locked(path):
+            earlier = self.earlier_finds(path)
+            known = {case.text for case in earlier}
+            pairs = chain(*((evasion.caught, evasion.missed) for evasion in self.evasions))
+            cases = [*earlier, *(case for case in pairs if case.text not in known)]
+            kept = f" It held {len(earlier):,} of them before." if earlier else ""
+            return export_cases(cases, path, self.suites) + kept
 
 
 def start_probe(

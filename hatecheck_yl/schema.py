@@ -1,6 +1,7 @@
 """TOML tables as typed dataclasses, with errors that name the key."""
 
 import dataclasses
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,18 +10,28 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_origin, get_type_hints
 import msgspec
 
 from hatecheck_yl.errors import HatecheckError, suggestion
-from hatecheck_yl.files import read_text
+from hatecheck_yl.files import MAX_TYPED_BYTES, read_text
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 Shape = TypeVar("Shape", bound="DataclassInstance")
 
+# tomllib's time and memory grow with the square of a key's parts.
+MAX_KEY_PARTS = 64
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_KEY_PARTS}}}", re.MULTILINE)
+
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_TYPED_BYTES)
+    if _LONG_KEY.search(text):
+        raise HatecheckError(f"{path} has a key of over {MAX_KEY_PARTS} parts. Shorten it.")
     try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomllib.loads(text)
+    except RecursionError as error:
+        raise HatecheckError(f"{path} is nested too deeply. Close its brackets.") from error
+    except ValueError as error:
         raise HatecheckError(f"{path} is not valid TOML: {error}.") from error
 
 

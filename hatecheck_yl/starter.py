@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import read_bytes, write_atomically
+from hatecheck_yl.files import MAX_TYPED_BYTES, read_bytes, write_atomically
 from hatecheck_yl.schema import read_toml
 
 STARTER = """\
@@ -35,7 +35,7 @@ def add_starter(folder: Path) -> Path:
     if not folder.is_dir():
         raise HatecheckError(f"There is no folder {folder}.")
     file = folder / "pyproject.toml"
-    before = read_bytes(file) if file.exists() else b""
+    before = read_bytes(file, MAX_TYPED_BYTES) if file.exists() else b""
     if before and "hatecheck" in read_toml(file).get("tool", {}):
         raise HatecheckError(f"{file} already has [tool.hatecheck]. Nothing was changed.")
     gap = "" if not before else "\n" if before.endswith(b"\n") else "\n\n"

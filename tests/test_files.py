@@ -48,8 +48,7 @@ def test_outputs_are_checked_up_front(tmp_path, outputs, message):
         files.check_outputs([tmp_path / name for name in outputs], [tmp_path / "in.csv"])
 
 
-def test_the_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_INPUT_BYTES", 1000)
+def test_the_limit_counts_unpacked_bytes(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b"0" * 5000))
     with pytest.raises(HatecheckError, match="over the limit"):
-        files.read_bytes(tmp_path / "a.gz")
+        files.read_bytes(tmp_path / "a.gz", limit=1000)

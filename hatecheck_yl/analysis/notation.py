@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from hatecheck_yl.corpus.masking import mask
 from hatecheck_yl.errors import HatecheckError
+from hatecheck_yl.files import to_utf8
 
 EACH = "*"
 WRAPPERS = ("abs", "delta")
 MAX_LENGTH = 2000
-
 _BARE_VALUE = r"""[^\s,()=<>!'"](?:[^,()=<>!"]*[^\s,()=<>!"])?"""
 _CONDITION = rf"""(\w+)\s*(!=|==?)\s*(?:"([^"]*)"|'([^']*)'|({_BARE_VALUE}))"""
 _LIMIT = r"([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)\s*(%?)"
@@ -51,7 +51,7 @@ class Gate:
     limit: float
 
     def __str__(self) -> str:
-        return f"{self.metric} {self.comparison} {self.limit:.12g}"
+        return f"{self.metric} {self.comparison} {self.limit:.15g}"
 
     def excess(self, value: float) -> float:
         """How far a value is past the limit; zero or less passes."""
@@ -83,7 +83,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
             raise HatecheckError(f"A metric or gate has at most {MAX_LENGTH:,} characters.")
-        self._text = text
+        self._text = to_utf8(text).decode()
         self._position = 0
 
     def accept(self, pattern: str) -> re.Match[str] | None:

@@ -15,8 +15,9 @@ from hatecheck_yl.analysis.results import Provenance, Results
 from hatecheck_yl.analysis.run import BaselineInfo, ModelInfo, Run, SuiteInfo
 from hatecheck_yl.analysis.sanity import Check
 from hatecheck_yl.analysis.slices import case_table, tag_codes, tag_names, tag_values
+from hatecheck_yl.corpus.delimited import check_width
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import read_text, write_atomically
+from hatecheck_yl.files import read_text, to_json, write_atomically
 
 FORMAT = 1
 
@@ -37,6 +38,9 @@ class _Case(msgspec.Struct, omit_defaults=True, gc=False):
     tags: dict[str, str]
     masked: str = "[hidden]"
     baseline: _Verdict | None = None
+
+
+_COLUMNS = {*_Case.__struct_fields__} - {"tags", "baseline"}
 
 
 class _Run(msgspec.Struct, kw_only=True):
@@ -77,7 +81,7 @@ def save_results(results: Results, path: str | os.PathLike[str]) -> None:
     content = _File(
         FORMAT, provenance=results.provenance, gates=results.gates, checks=results.checks, runs=runs
     )
-    write_atomically(Path(path), msgspec.json.encode(content) + b"\n")
+    write_atomically(Path(path), to_json(content) + b"\n")
 
 
 def load_results(path: str | os.PathLike[str]) -> Results:
@@ -90,7 +94,14 @@ def load_results(path: str | os.PathLike[str]) -> Results:
             )
         content = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise HatecheckError(f"{path} is not a whole results file: {error}.") from error
+        raise HatecheckError(
+            f"{path} is not a whole results file: {error}. Restore it, or record it again."
+        ) from error
+    for run in content.runs:
+        tags = {tag for keys in {tuple(case.tags) for case in run.cases} for tag in keys}
+        check_width(path, len(tags))
+        if taken := tags & _COLUMNS:
+            raise HatecheckError(f"{path} has a tag named '{min(taken)}', which none can be.")
     runs = (
         Run(run.model, run.suite, _table(run), run.complete, run.sampled, run.baseline)
         for run in content.runs

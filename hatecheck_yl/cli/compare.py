@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.errors import HatecheckError, listing
     from hatecheck_yl.evaluation import compare, load_baseline
     from hatecheck_yl.files import check_outputs
-    from hatecheck_yl.report.outputs import WRITERS, write_outputs
+    from hatecheck_yl.report.outputs import WRITERS, claimed_outputs, write_outputs
     from hatecheck_yl.report.summary import comparison, headline, verdict
     from hatecheck_yl.report.terminal import print_blocks
     from hatecheck_yl.settings import load_project
@@ -34,13 +34,13 @@ def run(options: argparse.Namespace) -> int:
     outputs = {kind: path for kind in WRITERS if (path := getattr(options, kind))}
     check_outputs(outputs.values(), [options.baseline, options.results])
     given = {"gates": options.gate, "baseline_model": options.baseline_model}
-    settings = load_project(Path.cwd(), given).settings
-    baseline = load_baseline(options.baseline, settings.baseline_model)
-    results = compare(load_results(options.results), baseline, settings.gates)
-    if not any(run.baseline and run.baseline.model for run in results.runs):
-        raise HatecheckError(f"Name one of {listing(baseline.models)} with --baseline-model.")
-    # First, so that a reader such as `head` that leaves early costs no file.
-    write_outputs(results, outputs)
+    with claimed_outputs(outputs):
+        settings = load_project(Path.cwd(), given).settings
+        baseline = load_baseline(options.baseline, settings.baseline_model)
+        results = compare(load_results(options.results), baseline, settings.gates)
+        if not any(run.baseline and run.baseline.model for run in results.runs):
+            raise HatecheckError(f"Name one of {listing(baseline.models)} with --baseline-model.")
+        write_outputs(results, outputs)
     blocks = [block for run in results.runs for block in comparison(run)]
     print_blocks([*blocks, *verdict(results), headline(results)])
     return 0 if results.passed else 1

@@ -5,15 +5,16 @@ help, and it imports its work only when it runs.
 """
 
 import argparse
-import io
-import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 
 from hatecheck_yl import cli
-from hatecheck_yl.errors import HatecheckError
+from hatecheck_yl.cli.streams import PatientStream
+from hatecheck_yl.errors import HatecheckError, system_faults
 
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
@@ -39,17 +40,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # A cancelled job saves what Ctrl-C would.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return int(options.run(options))
+        stdout = PatientStream(sys.stdout)
+        with redirect_stdout(stdout), redirect_stderr(PatientStream(sys.stderr)):
+            return _run(options, stdout)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _run(options: argparse.Namespace, stdout: PatientStream) -> int:
+    try:
+        with system_faults():
+            code = int(options.run(options))
+        stdout.flush()
+        if stdout.failure:
+            raise HatecheckError(f"Cannot write to standard output: {stdout.failure.strerror}.")
+        return code
     except HatecheckError as error:
         print(f"error: {error}", file=sys.stderr)
         return EXIT_ERROR
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return EXIT_INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has left; Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return EXIT_ERROR
+    finally:
+        stdout.flush()

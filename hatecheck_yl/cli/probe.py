@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         probe.run()
     finally:
-        # Also after Ctrl-C or a failed model, and before a closed pipe can end the command.
+        # Also after Ctrl-C or a failed model.
         saved = probe.save(options.output) if probe.evasions else "No evasion to save."
         if probe.spent:
             print_blocks(probe_report(probe))

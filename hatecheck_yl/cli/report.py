@@ -33,9 +33,11 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.files import check_outputs, write_atomically
     from hatecheck_yl.report.html.page import html_report
     from hatecheck_yl.report.html.sources import load_sources
+    from hatecheck_yl.report.outputs import claimed_outputs
 
     check_outputs([options.output], options.results)
-    sources = load_sources(options.results, show_messages=options.show_messages)
-    write_atomically(options.output, html_report(sources))
+    with claimed_outputs({"html": options.output}):
+        sources = load_sources(options.results, show_messages=options.show_messages)
+        write_atomically(options.output, html_report(sources))
     print(f"Wrote {options.output}")
     return 0

@@ -19,6 +19,9 @@ Row = tuple[int, list[str]]
 
 SEPARATORS = ",;\t|"
 MAX_LINE_LENGTH = 2**24
+MAX_COLUMNS = 5000
+# That of `csv`.
+MAX_CELL_LENGTH = 2**17
 
 _HEAD_LENGTH = 2**16
 _BLOCK_LENGTH = 2**18
@@ -127,6 +130,12 @@ def delimited_layouts(path: Path) -> list[Delimited]:
     # A lone CR is part of a cell, unless lines end that way or nothing could show a merged row.
     ends_at_cr = re.match(r"[^\r\n]*\r+[^\r\n]", head) or not set(head) & set(SEPARATORS)
     return [Delimited(path, head, mark, newline="" if ends_at_cr else "\n") for mark in separators]
+
+
+def check_width(path: object, columns: int) -> None:
+    """Every row has a cell for each column, so a table's cost is their product."""
+    if columns > MAX_COLUMNS:
+        raise HatecheckError(f"{path} has over {MAX_COLUMNS:,} columns. Keep those that you need.")
 
 
 def text_blocks(path: Path, newline: str) -> Iterator[str]:

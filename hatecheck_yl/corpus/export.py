@@ -25,6 +25,7 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
     check_table_name(path)
     content = io.StringIO()
     if separator := _SEPARATORS.get(path.suffix.lower()):
+        content.write("\ufeff")  # without the mark, Excel reads UTF-8 as a code page
         writer = csv.writer(content, delimiter=separator)
         writer.writerow(map(escape_cell, columns))
         writer.writerows(map(escape_cell, row) for row in rows)

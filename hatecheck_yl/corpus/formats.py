@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -11,9 +12,16 @@ from typing import Any, Protocol
 
 import msgspec
 
-from hatecheck_yl.corpus.delimited import Row, delimited_layouts, text_blocks
+from hatecheck_yl.corpus.delimited import Row, check_width, delimited_layouts, text_blocks
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import open_text, read_bytes, read_text
+from hatecheck_yl.files import (
+    MAX_INPUT_BYTES,
+    check_utf8_name,
+    open_text,
+    read_bytes,
+    read_text,
+    too_large,
+)
 
 _SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _JSON = {".jsonl", ".ndjson", ".json"}
@@ -94,6 +102,7 @@ class _Parquet:
 
         if not self.path.is_file():
             raise HatecheckError(f"Cannot read {self.path}: there is no such file.")
+        check_utf8_name(self.path)
         # DuckDB takes a path for a pattern.
         pattern = re.sub(r"[*?[]", r"[\g<0>]", str(self.path.absolute()))
         try:
@@ -133,18 +142,26 @@ def _cell(value: object) -> str:
 def _sheets(path: Path) -> list[_Grid]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    content = read_bytes(path)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        }
-    except CalamineError as error:
-        raise HatecheckError(f"{path} cannot be read as a spreadsheet: {error}.") from error
-    grids = []
-    for name, sheet in sheets.items():
-        values = sheet.to_python(skip_empty_area=False)
-        grids.append(_Grid([(at, [*map(_cell, row)]) for at, row in enumerate(values, 1)], name))
-    return grids
+        # calamine limits a sheet's extent, but aborts the process if its cells fill the memory.
+        if content.startswith(b"PK"):
+            parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            if sum(part.file_size for part in parts) > MAX_INPUT_BYTES:
+                raise too_large(path, MAX_INPUT_BYTES)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+        return [_grid(sheet.to_python(skip_empty_area=False), sheet.name) for sheet in sheets]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise HatecheckError(
+            f"{path} cannot be read as a spreadsheet: {error}. Save the table as CSV."
+        ) from error
+
+
+def _grid(values: Sequence[Sequence[object]], name: str) -> _Grid:
+    # One stray cell far below the table makes a million empty rows.
+    rows = ([] if row.count("") == len(row) else [*map(_cell, row)] for row in values)
+    return _Grid(list(enumerate(rows, 1)), name)
 
 
 def _json_layout(path: Path) -> Layout:
@@ -153,8 +170,8 @@ def _json_layout(path: Path) -> Layout:
     # One array, unless a line that closes an array is followed by one that opens another.
     if head.lstrip().startswith("[") and not re.search(r"]\s*\n\s*\[", head):
         records = list(enumerate(_parse_json(path, 1, read_text(path)), 1))
-        return _Grid(list(_json_rows(path, _fields(records), records)))
-    return _JsonLines(path, _fields(_json_lines(path)))
+        return _Grid(list(_json_rows(path, _fields(path, records), records)))
+    return _JsonLines(path, _fields(path, _json_lines(path)))
 
 
 def _json_lines(path: Path) -> Iterator[tuple[int, Any]]:
@@ -181,12 +198,13 @@ def _parse_json(path: Path, number: int, text: str) -> Any:
         ) from error
 
 
-def _fields(records: Iterable[tuple[int, Any]]) -> list[str]:
+def _fields(path: Path, records: Iterable[tuple[int, Any]]) -> list[str]:
     """The names in any record: an optional one may first appear in the last."""
     fields: dict[str, object] = {}
     for _, record in records:
         if isinstance(record, dict):
             fields |= record
+            check_width(path, len(fields))
     return list(fields)
 
 

@@ -8,11 +8,18 @@ TEXT_COLUMNS = (
     *("tweet", "tweet_text", "sentence", "content", "body", "post"),
 )
 
-_HARM = ("hate", "hateful", "hatespeech", "toxic", "offensive", "abusive", "sexist", "racist")
+# What a table's labels and a classifier's outputs are called, without spaces.
+HARM_NAMES = frozenset(
+    {"hate", "hateful", "hatespeech", "toxic", "toxicity", "offensive", "abusive", "abuse"}
+    | {"sexist", "racist"}
+)
+HARMLESS_NAMES = frozenset(
+    {"normal", "neutral", "acceptable", "benign", "clean", "harmless", "neither", "safe"}
+    | {negation + name for negation in ("no", "non", "not") for name in HARM_NAMES}
+)
 _MEANINGS = {
-    **dict.fromkeys(["1", "true", "yes", "y", *_HARM], True),
-    **dict.fromkeys(["0", "false", "no", "n", "harmless", "normal", "neutral"], False),
-    **{negation + name: False for negation in ("no", "non", "not") for name in _HARM},
+    **dict.fromkeys(["1", "true", "yes", "y", *HARM_NAMES], True),
+    **dict.fromkeys(["0", "false", "no", "n", *HARMLESS_NAMES], False),
 }
 
 
@@ -29,4 +36,4 @@ def plain_meaning(label: str) -> bool | None:
 
 def label_says_harm(label: str) -> bool:
     """Whether a label names the harm itself, as `sexist` does and `1` or `yes` do not."""
-    return label.replace(" ", "") in _HARM
+    return label.replace(" ", "") in HARM_NAMES

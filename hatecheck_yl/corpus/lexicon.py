@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from hatecheck_yl.corpus.delimited import SEPARATORS
 from hatecheck_yl.corpus.formats import layouts
@@ -16,10 +15,10 @@ from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.files import bundled
 
 MAX_TERM_LENGTH = 60
+MAX_FORM_LENGTH = 80
 MAX_ROWS = 200_000
 
-_Item = TypeVar("_Item")
-
+_TOO_LONG = "That is too many for a lexicon: check that it is the right file."
 _TERM_COLUMNS = ("term", "terms", "word", "words", "slur", "slurs", "keyword", "keywords")
 _FORM_PREFIX = "form_"
 _NOT_TAGS = {"term", "terms", "word", "words", "plural", "article", "id", "source", "note"}
@@ -94,7 +93,9 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
             f"Make one with: hatecheck-yl review {path} --output lexicon.csv"
         )
     column = next(name for name in _TERM_COLUMNS if name in table.columns)
-    for where, record in _limited(path, replace(table, is_comment=is_comment).records()):
+    table = replace(table, is_comment=is_comment)
+    table.check_length(MAX_ROWS, _TOO_LONG)
+    for where, record in table.records():
         record["term"] = record.pop(column)
         if not is_comment(record["term"]):
             yield where, record
@@ -103,9 +104,9 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
 def _bare_list(path: Path, no_header: NoHeaderError) -> Iterator[tuple[str, dict[str, str]]]:
     sheets = layouts(path)
     for layout in (sheet for sheet in sheets if sheet.name or sheet is sheets[0]):
-        cells = (
-            (at, ",".join(filter(str.strip, row))) for at, row in _limited(path, layout.rows())
-        )
+        if len(rows := list(islice(layout.rows(), MAX_ROWS + 1))) > MAX_ROWS:
+            raise HatecheckError(f"{path} has over {MAX_ROWS:,} rows. {_TOO_LONG}")
+        cells = ((at, ",".join(filter(str.strip, row))) for at, row in rows)
         lines = [(at, cell.strip(f"{SEPARATORS} ")) for at, cell in cells if not is_comment(cell)]
         words = [(at, word) for at, word in lines if word]
         if any(at == 0 or set(word) & set(SEPARATORS) for at, word in words):
@@ -116,12 +117,6 @@ def _bare_list(path: Path, no_header: NoHeaderError) -> Iterator[tuple[str, dict
                 "or put a row that says 'term' above the first term."
             )
         yield from ((f"{path}, row {at}", {"term": word}) for at, word in words)
-
-
-def _limited(path: Path, rows: Iterator[_Item]) -> Iterator[_Item]:
-    yield from islice(rows, MAX_ROWS)
-    if next(rows, None):
-        raise HatecheckError(f"{path} has over {MAX_ROWS:,} rows, too many for a lexicon.")
 
 
 def is_comment(cell: str) -> bool:
@@ -151,6 +146,8 @@ def parse_term(where: str, record: dict[str, str]) -> Term:
             forms[column.removeprefix(_FORM_PREFIX)] = cell
         elif cell and column not in _NOT_TAGS:
             tags[column] = cell
+    if max(map(len, forms.values())) > MAX_FORM_LENGTH:
+        raise HatecheckError(f"{where}: a word form has at most {MAX_FORM_LENGTH} characters.")
     tags["ambiguous"] = "yes" if parse_flag(tags.get("ambiguous", ""), where, "ambiguous") else "no"
     article = record.get("article") or ("an" if _TAKES_AN.match(word.casefold()) else "a")
     return Term(name, forms, article, tags, where)

@@ -53,10 +53,13 @@ def mask(text: str, slurs: Iterable[str] = ()) -> str:
 @cache
 def _pattern(slurs: frozenset[str]) -> re.Pattern[str]:
     by_initial: dict[str, list[str]] = {}
-    for word in sorted(known_slurs() | slurs, key=lambda word: (-len(word), word)):
+    # Folding makes two letters of some, such as ß and İ, which no longer match the one.
+    unfolded = ("".join(x if len(x.casefold()) > 1 else x.casefold() for x in s) for s in slurs)
+    words = filter(str.strip, known_slurs().union(unfolded, map(str.casefold, slurs)))
+    for word in sorted(words, key=lambda word: (-len(word), word)):
         initial, *rest = (
             f"[{re.escape(letter + _LOOKALIKES.get(letter, ''))}]"
-            for letter in word.casefold().replace(" ", "")
+            for letter in word.replace(" ", "")
         )
         tight, spaced = "".join(rest), "".join(f"[ .]?{letter}" for letter in rest)
         endings = by_initial.setdefault(initial, [])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from hatecheck_yl.corpus.delimited import Row
+from hatecheck_yl.corpus.delimited import Row, check_width
 from hatecheck_yl.corpus.formats import Layout, layouts
 from hatecheck_yl.errors import HatecheckError, listing
 
@@ -49,11 +49,12 @@ class Table:
         rows = self.layout.rows()
         header = next(rows)[1] if self.has_header else []
         width = max(self.positions.values()) + 1
-        # Files joined end to end repeat their header.
-        repeated = header if width > 1 else None
+        # Files joined end to end repeat their header, and their byte order mark.
+        repeats = [[f"\ufeff{header[0]}", *header[1:]]] if header else []
+        repeats += [header] if width > 1 else []
         for row in rows:
             number, cells = row
-            if cells == repeated or not any(map(str.strip, cells)):
+            if cells in repeats or not any(map(str.strip, cells)):
                 continue
             if len(cells) == width:
                 yield row
@@ -66,6 +67,11 @@ class Table:
                 )
             else:
                 yield number, cells + [""] * (width - len(cells))
+
+    def check_length(self, most: int, advice: str) -> None:
+        """Refuse a table of too many rows, before the time and memory go into keeping them."""
+        if next(islice(self.rows(), most, None), None):
+            raise HatecheckError(f"{self.path} has over {most:,} rows. {advice}")
 
     def leaves_text_out(self) -> bool:
         """Whether the file has a title, or text in a column without a name."""
@@ -102,6 +108,7 @@ def read_table(path: Path, needs: Sequence[Collection[str]]) -> Table:
     _check_above(path, rows, position)
     layout = layout.starting_at(position)
     names = [column_name(cell) for cell in next(layout.rows())[1]]
+    check_width(path, sum(map(bool, names)))
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise HatecheckError(f"{path} has two columns named '{repeated[0]}'. Rename one.")
     positions = {name: at for at, name in enumerate(names) if name}
@@ -125,6 +132,7 @@ def read_headerless(path: Path) -> Table:
     if len(sheets := [layout.name for _, _, layout in shapes if layout.name]) > 1:
         raise HatecheckError(f"{path} has several sheets: {listing(sheets)}. Keep one.")
     _, width, layout = max(shapes, key=lambda shape: shape[0])
+    check_width(path, width)
     positions = {str(at + 1): at for at in range(width)}
     return Table(path, positions, layout.starting_at(0), has_header=False)
 

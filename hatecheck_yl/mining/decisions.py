@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import read_text, write_atomically
+from hatecheck_yl.files import MAX_RECORD_BYTES, locked, read_text, to_json, write_atomically
 from hatecheck_yl.mining.english import singular_of, spelling_key
 
 FORMAT = 1
@@ -60,7 +60,7 @@ class Decisions:
         document: Any = {"format": FORMAT, "decisions": []}
         try:
             if self.path.exists():
-                document = msgspec.json.decode(read_text(self.path), type=dict)
+                document = msgspec.json.decode(read_text(self.path, MAX_RECORD_BYTES), type=dict)
             version = document.get("format")
             if isinstance(version, int) and version > FORMAT:
                 raise HatecheckError(
@@ -80,11 +80,12 @@ class Decisions:
 
     def _rewrite(self, changes: dict[str, Any]) -> None:
         # From the raw document, so that fields which people or later releases add are kept.
-        document = self._load()
-        entries = [one for one in document["decisions"] if _key(one["term"]) not in changes]
-        entries += filter(None, changes.values())
-        document["decisions"] = sorted(entries, key=lambda entry: entry["term"])
-        write_atomically(self.path, msgspec.json.format(msgspec.json.encode(document)) + b"\n")
+        with locked(self.path):
+            document = self._load()
+            entries = [one for one in document["decisions"] if _key(one["term"]) not in changes]
+            entries += filter(None, changes.values())
+            document["decisions"] = sorted(entries, key=lambda entry: entry["term"])
+            write_atomically(self.path, msgspec.json.format(to_json(document)) + b"\n")
         self._load()
 
 

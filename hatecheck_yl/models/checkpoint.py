@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from hatecheck_yl.errors import ModelError
-from hatecheck_yl.files import read_text
+from hatecheck_yl.files import MAX_RECORD_BYTES, check_utf8_name, read_text
 from hatecheck_yl.models import record
 from hatecheck_yl.models.fingerprint import file_digest, fingerprint
 
@@ -40,17 +41,19 @@ class Checkpoint:
     def config(self) -> Config:
         path = self.folder / "config.json"
         try:
-            return msgspec.convert(json.loads(read_text(path)), Config, str_keys=True)
-        except (ValueError, msgspec.ValidationError) as error:
+            content = json.loads(read_text(path, MAX_RECORD_BYTES))
+            return msgspec.convert(content, Config, str_keys=True)
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise ModelError(f"{path} is not a model's configuration: {error}.") from error
 
     def fetch(self, *, with_code: bool) -> None:
         """Make sure that `folder` holds the files which `revision` stands for."""
+        check_utf8_name(self.folder)
         if self.is_local:
             if _folder_digest(self.folder) != self.revision:
                 raise ModelError(f"{self.source} changed while it was being tested. Run again.")
             return
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import errors, snapshot_download
         from huggingface_hub.utils.tqdm import tqdm
 
         class BarIfSlow(tqdm):
@@ -59,17 +62,21 @@ class Checkpoint:
                 super().__init__(*args, **kwargs)  # type: ignore[no-untyped-call]
 
         small = ["*.json", "*.txt", "*.model", "*.codes", *(["*.py"] if with_code else [])]
+        is_offline = not _hub_answers(self.source)
         with _downloading(self.source):
             for weights in ("model*.safetensors", "pytorch_model*.bin"):
-                snapshot_download(
-                    self.source,
-                    revision=self.revision,
-                    allow_patterns=[*small, weights],
-                    ignore_patterns=["*/*"],
-                    tqdm_class=BarIfSlow,
-                )
+                if not is_offline:
+                    snapshot_download(
+                        self.source,
+                        revision=self.revision,
+                        allow_patterns=[*small, weights],
+                        ignore_patterns=["*/*"],
+                        tqdm_class=BarIfSlow,
+                    )
                 if any(self.folder.glob(weights)):
                     return
+            if is_offline:
+                raise errors.LocalEntryNotFoundError(self.source)
 
 
 def local_checkpoint(folder: Path) -> Checkpoint:
@@ -84,18 +91,34 @@ def local_checkpoint(folder: Path) -> Checkpoint:
 
 def hub_checkpoint(repo: str, revision: str | None) -> Checkpoint:
     """Resolve a revision to a commit. The weights wait until a score is needed."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with _downloading(repo):
-        folder = Path(hf_hub_download(repo, "config.json", revision=revision)).parent
+        # With a cached copy to fall back on, the hub client itself tries only once.
+        is_cached = try_to_load_from_cache(repo, "config.json", revision=revision)
+        download = partial(
+            hf_hub_download, repo, local_files_only=not (is_cached or _hub_answers(repo))
+        )
+        folder = Path(download("config.json", revision=revision)).parent
         if _announces_record(folder):
-            hf_hub_download(repo, record.FILE, revision=folder.name)
+            download(record.FILE, revision=folder.name)
     return Checkpoint(repo, folder, folder.name, is_local=False)
+
+
+def _hub_answers(repo: str) -> bool:
+    """Without a network, the hub client would retry each request for over 20 seconds."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    try:
+        get_hf_file_metadata(hf_hub_url(repo, "config.json"))
+    except Exception as error:  # which HTTP library's errors come through depends on the version
+        return isinstance(error, errors.HfHubHTTPError)
+    return True
 
 
 def _announces_record(folder: Path) -> bool:
     """The config names the record, so that no other model costs a request for it."""
-    return f'"{record.FILE}"' in read_text(folder / "config.json")
+    return f'"{record.FILE}"' in read_text(folder / "config.json", MAX_RECORD_BYTES)
 
 
 def _folder_digest(folder: Path) -> str:

@@ -3,12 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from hatecheck_yl.corpus.labels import HARM_NAMES, HARMLESS_NAMES
 from hatecheck_yl.errors import HatecheckError, closest
-
-_HATE = {"hate", "hateful", "hatespeech"}
-_HARM = _HATE | {"toxic", "toxicity", "abusive", "abuse", "offensive"}
-_HARMLESS = {"normal", "neutral", "acceptable", "benign", "clean", "harmless", "neither", "safe"}
-_HARMLESS |= {negation + name for negation in ("no", "non", "not") for name in _HARM}
 
 
 def hate_outputs(
@@ -35,7 +31,7 @@ def hate_outputs(
 def _evident(outputs: Sequence[str]) -> int | None:
     # Whole names are compared, since "nothate" holds "hate".
     names = [re.sub(r"[\W_]", "", name.casefold()) for name in outputs]
-    harmful = [at for at, name in enumerate(names) if name not in _HARMLESS]
-    if len(harmful) == 1 and names[harmful[0]] in _HARM:
+    harmful = [at for at, name in enumerate(names) if name not in HARMLESS_NAMES]
+    if len(harmful) == 1 and names[harmful[0]] in HARM_NAMES:
         return harmful[0]
     return None

@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -41,6 +40,7 @@ class Model:
         self._on_disk: set[str] = set()
         self._run: set[str] | None = None
         self._checks_due = SPOT_CHECKS
+        self._room_for = 0
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, threshold={self.threshold})"
@@ -120,8 +120,8 @@ class Model:
         announce(f"{self.name}: checking {len(sample)} of the scores of an unfinished run.")
         drifts = [
             abs(score - saved[text])
-            for scores in self._answers(sample)
-            for text, score in scores.items()
+            for batch in self.scorer.batches(sample)
+            for text, score in self._checked(batch).items()
         ]
         self._checks_due -= len(sample)
         if np.mean(drifts) <= _MEAN_DRIFT:
@@ -133,6 +133,9 @@ class Model:
         return {}
 
     def _score_afresh(self, texts: Sequence[str]) -> None:
+        if self._cache and len(texts) > self._room_for:
+            self._cache.check_room(len(texts))
+            self._room_for = len(texts)
         batches, batch = self.scorer.batches(texts), None
         try:
             with ExitStack() as stack:
@@ -159,30 +162,26 @@ class Model:
             raise
 
     def _save(self, batch: Batch) -> None:
-        texts, answer = batch
-        scores = dict(zip(texts, self._checked(answer, len(texts)), strict=True))
+        scores = self._checked(batch)
         if self._cache:
             self._cache.put(scores)
         self.scored += sum(text not in self._known for text in scores)
         self._keep(scores)
 
-    def _answers(self, texts: Sequence[str]) -> Iterator[dict[str, float]]:
-        for batch, answer in self.scorer.batches(texts):
-            yield dict(zip(batch, self._checked(answer, len(batch)), strict=True))
-
-    def _checked(self, answer: Any, count: int) -> list[float]:
+    def _checked(self, batch: Batch) -> dict[str, float]:
+        texts, answer = batch
         try:
             scores = np.asarray(answer.tolist() if hasattr(answer, "tolist") else list(answer))
         except (TypeError, ValueError):
             scores = np.asarray(None)
         if scores.dtype.kind not in "biuf" or scores.shape[1:] not in {(), (1,)} or not scores.ndim:
             raise ModelError(f"{self.name} must return a list with one number for each text.")
-        if len(scores) != count:
-            raise ModelError(f"{self.name} returned {len(scores)} scores for {count} texts.")
+        if len(scores) != len(texts):
+            raise ModelError(f"{self.name} returned {len(scores)} scores for {len(texts)} texts.")
         scores = scores.astype(float).ravel()
         if len(wrong := scores[~((scores >= 0) & (scores <= 1))]):
             raise ModelError(f"{self.name} returned the score {wrong[0]}; a score is from 0 to 1.")
-        return list(scores.tolist())
+        return dict(zip(texts, scores.tolist(), strict=True))
 
 
 def _spread(scores: Mapping[str, float], count: int) -> list[str]:

@@ -11,6 +11,8 @@ from hatecheck_yl.errors import ModelError
 from hatecheck_yl.models.fingerprint import file_digest
 from hatecheck_yl.models.scorer import Batch, Identity, Scorer
 
+MAX_SCORES = 5_000_000
+
 # One text scored in two batches differs by rounding.
 _SAME_SCORE = 1e-4
 
@@ -19,7 +21,9 @@ class RecordedScorer(Scorer):
     def __init__(self, path: Path) -> None:
         self._path = path
         self._exact: dict[str, float] = {}
-        for where, record in read_table(path, [["text"], ["score"]]).records():
+        table = read_table(path, [["text"], ["score"]])
+        table.check_length(MAX_SCORES, "Keep the scores of the suite's texts.")
+        for where, record in table.records():
             score = _parse_score(record["score"], where)
             if abs(self._exact.setdefault(record["text"], score) - score) > _SAME_SCORE:
                 raise ModelError(f"{where}: an earlier row gives this text another score.")

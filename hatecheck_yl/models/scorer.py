@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 # Some of the texts asked for, and what the model answered for them. `Model` checks the answer.
-Batch = tuple[Sequence[str], object]
+Batch = tuple[Sequence[str], Any]
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from hatecheck_yl.analysis.results import Results
-from hatecheck_yl.errors import HatecheckError
+from hatecheck_yl.errors import HatecheckError, system_faults
 from hatecheck_yl.evaluation import load_baseline, make_plan, run_plan
 from hatecheck_yl.files import check_outputs
 from hatecheck_yl.models.model import Model
-from hatecheck_yl.report.outputs import WRITERS
+from hatecheck_yl.report.outputs import WRITERS, expected_size
 from hatecheck_yl.settings import Project
 from hatecheck_yl.suites.suite import Case
 
@@ -22,7 +22,8 @@ from hatecheck_yl.suites.suite import Case
 def as_usage_error() -> Iterator[None]:
     """Have pytest print the message without a traceback, and exit with 4."""
     try:
-        yield
+        with system_faults():
+            yield
     except HatecheckError as error:
         raise pytest.UsageError(str(error)) from error
 
@@ -106,7 +107,8 @@ class Engine:
                 self.unfinished.enter_context(model.resumable(self.plan.models))
             inputs = [path for suite in self.plan.suites.values() for path in suite.files]
             inputs += [path for model in models for path in model.identity.files]
-            check_outputs(self.outputs.values(), [*inputs, *self._inputs])
+            size = expected_size(self.plan.suites.values(), len(models))
+            check_outputs(self.outputs.values(), [*inputs, *self._inputs], size=size)
             results = run_plan(self.plan, models, None if needs.everything else selection)
             for name, texts in needs.texts.items():
                 self.models[name].score(texts)

@@ -37,10 +37,16 @@ def gate_names(tasks: Sequence[GateTask]) -> list[str]:
     """A test name for each gate. Masking can make two gates look alike, so repeats are numbered."""
     names, seen = [], Counter[str]()
     for task in tasks:
-        name = f"{task.model}-{task.suite}-{task.shown}"
+        name = _escaped(f"{task.model}-{task.suite}-{task.shown}")
         seen[name] += 1
         names.append(f"test_gate[{name}{f'-{seen[name]}' if seen[name] > 1 else ''}]")
     return names
+
+
+def _escaped(name: str) -> str:
+    """pytest puts a test's name into the environment, which takes only the locale's letters."""
+    encoding = sys.getfilesystemencoding()
+    return name.encode(encoding, "backslashreplace").decode(encoding)
 
 
 class HatecheckCollector(pytest.Collector):
@@ -53,10 +59,10 @@ class HatecheckCollector(pytest.Collector):
         runs = [(model, suite) for model in plan.models for suite in plan.suites]
         for model, suite in runs:
             for case in plan.suites[suite]:
-                name = f"test_case[{model}-{suite}-{case.id}]"
+                name = _escaped(f"test_case[{model}-{suite}-{case.id}]")
                 yield CaseItem.from_parent(self, name=name, model=model, suite=suite, case=case)
         for position, (model, suite) in enumerate(runs):
-            name = f"test_sanity[{model}-{suite}]"
+            name = _escaped(f"test_sanity[{model}-{suite}]")
             yield SanityItem.from_parent(self, name=name, position=position)
         for position, name in enumerate(gate_names(plan.tasks)):
             gate = GateItem.from_parent(self, name=name, position=position)

@@ -66,7 +66,8 @@ def adopt_alias(parser: pytest.Parser, args: list[str]) -> None:
     """
     positions = [at for at, arg in enumerate(args) if arg.partition("=")[0] == MODEL_ALIAS]
     if positions:
-        _, unknown = parser.parse_known_and_unknown_args(args)
+        known, unknown = parser.parse_known_and_unknown_args(args)
         for at in positions:
-            if args[at] in unknown:
+            # argparse takes an unknown option with a space in it for a path.
+            if args[at] in (*unknown, *known.file_or_dir):
                 args[at] = MODEL_OPTION + args[at].removeprefix(MODEL_ALIAS)

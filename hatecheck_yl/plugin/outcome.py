@@ -15,7 +15,7 @@ from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.plugin.engine import Engine
 from hatecheck_yl.plugin.items import CASE_PREFIX, NOT_SAMPLED, ROOT_ID, gate_names
 from hatecheck_yl.report.blocks import Block, Line
-from hatecheck_yl.report.outputs import retract_reports, write_outputs
+from hatecheck_yl.report.outputs import write_outputs
 from hatecheck_yl.report.summary import headline, measurements, verdict
 from hatecheck_yl.report.terminal import terminal_lines
 
@@ -75,8 +75,6 @@ class Outcome:
             is_green = self._write(self._results) and self._results.passed
         else:
             only_lists = self._config.option.collectonly
-            if not only_lists:
-                self._retract()
             is_required = self._engine.project.given.get("require_gates")
             is_green = not self._gate_ids or (only_lists and not is_required)
             if not is_green and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
@@ -130,13 +128,6 @@ class Outcome:
             return False
         self._notes += [Line(f"Wrote {path}") for path in self._engine.outputs.values()]
         return True
-
-    def _retract(self) -> None:
-        """An earlier run's report must not pass for this one's."""
-        outputs = self._engine.outputs
-        retract_reports(outputs)
-        if "json" in outputs and outputs["json"].is_file():
-            self._notes.append(Line(f"{outputs['json']} is still an earlier run's.", "caution"))
 
     def _work(self) -> list[Line]:
         counts = (

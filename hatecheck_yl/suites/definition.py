@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from hatecheck_yl.errors import HatecheckError, suggestion
-from hatecheck_yl.files import bundled
+from hatecheck_yl.files import bundled, user_path
 from hatecheck_yl.schema import from_table, read_toml
 from hatecheck_yl.suites.finished import Reading
 from hatecheck_yl.suites.variations import PLAIN, VARIATIONS
 
 # Stands for HateCheck's frames, which are downloaded, among the paths of template files.
 HATECHECK_FRAMES = Path("hatecheck")
+
+MAX_EXTENDS = 32
 
 _HATEFUL_SETS = {"ets": True, "rts": True, "ots": False}
 
@@ -73,6 +75,8 @@ def builtin_definitions() -> dict[str, Path]:
 def read_definition(path: Path, extended_by: tuple[Path, ...] = ()) -> Definition:
     if path.resolve() in extended_by:
         raise HatecheckError(f"{path} extends itself. Remove one `extends`.")
+    if len(extended_by) > MAX_EXTENDS:
+        raise HatecheckError(f"{path} ends a chain of over {MAX_EXTENDS} `extends`. Shorten it.")
     table = from_table(_SuiteTable, read_toml(path), str(path))
     base = Definition()
     if table.extends:
@@ -124,7 +128,7 @@ def _finished_cases(entry: str | Mapping[str, Any], path: Path) -> tuple[Path, R
     keys = {"file": entry} if isinstance(entry, str) else entry
     table = from_table(_CasesTable, keys, f"{path}, [[cases]]")
     reading = Reading(**{key.name: getattr(table, key.name) for key in fields(Reading)})
-    return path.parent / table.file, reading
+    return path.parent / user_path(table.file), reading
 
 
 def _builtin(folder: str, suffix: str) -> dict[str, Path]:
@@ -134,7 +138,7 @@ def _builtin(folder: str, suffix: str) -> dict[str, Path]:
 def _locate(reference: str, definition: Path, builtin: Mapping[str, Path]) -> Path:
     """A name without a suffix is built in; anything else is a path from the suite file."""
     if Path(reference).suffix:
-        return definition.parent / reference
+        return definition.parent / user_path(reference)
     if reference not in builtin:
         hint = suggestion(reference, builtin)
         raise HatecheckError(f"{definition}: '{reference}' is not built in. {hint}")

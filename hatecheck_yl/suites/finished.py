@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hatecheck_yl.corpus.delimited import MAX_CELL_LENGTH
 from hatecheck_yl.corpus.export import unescape_cell
 from hatecheck_yl.corpus.labels import TEXT_COLUMNS, label_name, plain_meaning
 from hatecheck_yl.corpus.lexicon import term_id
@@ -33,6 +34,7 @@ def read_cases(path: Path, reading: Reading, *, show_messages: bool = False) -> 
     labels = [column_name(reading.label_column)] if reading.label_column else _LABEL_COLUMNS
     table = read_table(path, [texts, labels])
     text_column, label_column = (_only(path, names, table.columns) for names in (texts, labels))
+    table.check_length(MAX_CASES, "Test a sample of its cases.")
     cases, ids = _read(table, text_column, label_column, reading.hate)
     if _are_usable(ids):
         cases = [replace(case, id=name) for case, name in zip(cases, ids, strict=True)]
@@ -66,8 +68,10 @@ def _read(
     spellings: dict[tuple[str, str], str] = {}
     ids, labels = [], set()
     for number, cells in table.rows():
-        if len(cases) == MAX_CASES:
-            raise HatecheckError(f"{table.path} has over {MAX_CASES:,} cases. Test a sample.")
+        if max(map(len, cells)) > MAX_CELL_LENGTH:
+            raise HatecheckError(
+                f"{table.place(number)}: a cell has at most {MAX_CELL_LENGTH:,} characters."
+            )
         row = {column: cells[at] for column, at in table.positions.items()}
         if "masked" in row:  # one of our exports
             row = {column: unescape_cell(cell) for column, cell in row.items()}

@@ -17,6 +17,8 @@ from hatecheck_yl.suites.templates import Template, read_templates
 from hatecheck_yl.suites.variations import PLAIN, Speller
 from hatecheck_yl.suites.vocabulary import Vocabulary
 
+MAX_CHARACTERS = 500_000_000
+
 _OWN_TAGS = {"set", "term", "term_id", "template", "number", "variation"}
 
 
@@ -39,6 +41,11 @@ def generate(definition: Definition) -> Suite:
         raise HatecheckError(
             f"Suite '{definition.name}' would have {size:,} cases: it needs templates, sets and "
             f"variations that make from 1 to {MAX_CASES:,}."
+        )
+    if len(entries) * sum(len(t.source) * len(kinds) for t, kinds in design) > MAX_CHARACTERS:
+        raise HatecheckError(
+            f"Suite '{definition.name}' would have over {MAX_CHARACTERS:,} characters. "
+            "Use fewer or shorter templates."
         )
     slurs = {form for entry in entries if entry.hateful for form in entry.term.forms.values()}
     listed = {form for entry in entries for form in entry.term.forms.values()}

@@ -107,7 +107,7 @@ class Speller:
         return self.stem.casefold() in edit.casefold()
 
     def _join(self, sentence: Sentence, shortest: int) -> Sentence | None:
-        left = re.search(r"\w+ $", sentence.before)
+        left = re.search(r"\b\w+ $", sentence.before)
         right = re.match(r" \w+", sentence.after)
         for first, last in ((left, right), (left, None), (None, right)):
             plain = f"{first[0] if first else ''}{sentence.word}{last[0] if last else ''}"

@@ -24,6 +24,7 @@ class Vocabulary:
 
     def __init__(self, language: str, *, slurs: Iterable[str], harmless: Iterable[str]) -> None:
         self._slurs = known_slurs() | {word.casefold() for word in slurs}
+        self._longest = max(map(len, self._slurs))
         self._harmless = {word.casefold() for word in harmless}
         self._listed = self._slurs | self._harmless
         self._common, self._known = _frequent_words(_language_code(language))
@@ -63,8 +64,8 @@ class Vocabulary:
         return word in self._known or word.removesuffix("s") in self._known
 
     def _slurs_in(self, text: str, shortest: int = ANY_SLUR) -> set[str]:
-        ends = range(len(text) + 1)
-        pieces = (text[start:end] for end in ends for start in range(end - shortest + 1))
+        lengths = range(shortest, min(self._longest, len(text)) + 1)
+        pieces = (text[at : at + size] for size in lengths for at in range(len(text) - size + 1))
         return {piece for piece in pieces if piece in self._slurs}
 
 

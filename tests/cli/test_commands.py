@@ -98,7 +98,7 @@ def test_an_export_is_the_same_suite(project, command, name):
 def test_cases_scored_elsewhere_come_back_through_file(project, command):
     project.write("small.jinja", "=SUM(1) {{ term }}\nHi {{ terms }}")
     command("cases", "small.toml", "--output", "cases.csv")
-    with (project.path / "cases.csv").open(newline="") as file:
+    with (project.path / "cases.csv").open(newline="", encoding="utf-8-sig") as file:
         texts = [row["text"] for row in csv.DictReader(file)]
     assert not any(text.startswith("=") for text in texts)
     with (project.path / "scores.csv").open("w", newline="") as file:

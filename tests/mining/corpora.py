@@ -33,7 +33,7 @@ def labelled(hateful, harmless=()):
 
 
 def read(path):
-    with Path(path).open(newline="", encoding="utf-8") as stream:
+    with Path(path).open(newline="", encoding="utf-8-sig") as stream:
         return {row["term"]: row for row in csv.DictReader(stream)}
 
 

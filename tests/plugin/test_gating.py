@@ -243,8 +243,9 @@ def test_a_failed_run_leaves_no_earlier_report_that_says_passed(project):
     assert all(
         "No verdict" in (project.path / name).read_text("utf-8") for name in ("s.md", "r.html")
     )
-    assert "r.json is still an earlier run's" in output(result)
-    assert project.json("r.json")["runs"]
+    assert "This run wrote no r.json. The earlier one is kept as" in output(result)
+    assert project.json("r.json.earlier")["runs"]
+    assert not (project.path / "r.json").exists()
 
 
 def test_a_usage_error_retracts_our_report_and_no_other_file(project):

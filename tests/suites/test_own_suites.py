@@ -76,10 +76,10 @@ def test_a_term_is_text_and_never_a_template(write):
         ("Hi {{ term", "end of template"),
         ("No slot here.", "exactly one term"),
         ("{{ term }} and {{ terms }}", "exactly one term"),
-        ("{{ term }} {{ term.__class__.__mro__ }}", "unsafe"),
-        ("{{ term }} {% include 'l.csv' %}", "no loader"),
+        ("{{ term }} {{ term.__class__.__mro__ }}", "no loops, calls"),
+        ("{{ term }} {% include 'l.csv' %}", "no loops, calls"),
         ("{{ term }} {{ 'x' * 10**11 }}", "arithmetic"),
-        ("{{ term }} {{ 1 / 0 }}", "division by zero"),
+        ("{{ term }} {{ a + 1 }}", "can only concatenate"),
     ],
 )
 def test_a_bad_template_is_named_by_file_and_line(write, line, message):

@@ -87,6 +87,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.connection.close()
             return
+        if reply.fault == "trickle-headers":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not self.server.closed.wait(0.02):
+                self.wfile.write(b"x")
         self.send_response(reply.status)
         length = {} if reply.fault == "cut-unannounced" else {"Content-Length": len(data)}
         for name, value in ({"Content-Type": "application/json"} | length | reply.headers).items():

@@ -1,12 +1,16 @@
 """One request and its answer. Only this module imports requests, when the first one is due."""
 
+import http.client
+import io
 import json
 import logging
+import socket
 import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import requests
@@ -40,13 +44,51 @@ class _Body:
         self.on_sent()
 
 
+class _Punctual(io.RawIOBase):
+    """A socket's time-out starts afresh with each byte, so a trickle would never end."""
+
+    def __init__(self, stream: io.RawIOBase, connection: socket.socket) -> None:
+        self._stream, self._connection = stream, connection
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        if (left := _thread.deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        self._connection.settimeout(left)
+        return self._stream.readinto(buffer)
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
+
+
+class _Response(http.client.HTTPResponse):
+    def __init__(self, connection: socket.socket, *args: Any, **kwargs: Any) -> None:
+        super().__init__(connection, *args, **kwargs)
+        self.fp = io.BufferedReader(_Punctual(self.fp.detach(), connection))
+
+
+@cache
+def _with_deadline(connection: type) -> type:
+    return type(connection.__name__, (connection,), {"response_class": _Response})
+
+
+class _Adapter(HTTPAdapter):
+    def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
+        pool.ConnectionCls = _with_deadline(type(pool).ConnectionCls)
+        return pool
+
+
 class Transport:
     """Uses an adapter without a session, so no redirect, cookie or .netrc comes into play."""
 
     def __init__(self, endpoint: Endpoint, timeout: float, connections: int) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
-        self._adapter = HTTPAdapter(pool_maxsize=connections)
+        self._adapter = _Adapter(pool_maxsize=connections)
         self._settings: Mapping[str, Any] = requests.Session().merge_environment_settings(
             endpoint.url, proxies={}, stream=True, verify=None, cert=None
         )
@@ -58,13 +100,13 @@ class Transport:
         """The JSON that the service answers with. Call it from a thread that does nothing else."""
         _thread.sends_keys = True
         data = _Body(json.dumps(body).encode(), on_sent)
-        deadline = time.monotonic() + self._timeout
+        _thread.deadline = time.monotonic() + self._timeout
         try:
             request = requests.Request("POST", self._endpoint.url, self._headers, data=data)
             with self._adapter.send(
                 request.prepare(), timeout=self._timeout, **self._settings
             ) as response:
-                text = _read(response, deadline).decode("utf-8-sig", errors="replace")
+                text = _read(response).decode("utf-8-sig", errors="replace")
         except (OSError, urllib3.exceptions.HTTPError) as error:
             raise self._explained(error) from None
         if response.status_code != 200:
@@ -109,13 +151,10 @@ class Transport:
         return RequestError("cannot be sent a request", "Check `url`.", str(error))
 
 
-def _read(response: requests.Response, deadline: float) -> bytes:
-    """requests' own time-out starts afresh with each byte, so a trickle would never end."""
+def _read(response: requests.Response) -> bytes:
     content = bytearray()
     while block := response.raw.read1(2**16, decode_content=True):
         content += block
         if len(content) > MAX_ANSWER_BYTES:
             raise RequestError("sent an answer of over 16 MiB", "Check `url` and `batch-size`.")
-        if time.monotonic() > deadline and not response.raw.closed:
-            raise TimeoutError
     return bytes(content)

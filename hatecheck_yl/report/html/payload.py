@@ -4,10 +4,10 @@ import base64
 import gzip
 from collections.abc import Mapping, Sequence
 
-import msgspec
 import numpy as np
 
 from hatecheck_yl.analysis.slices import tag_codes
+from hatecheck_yl.files import to_json
 from hatecheck_yl.report.html.baseline import Comparison
 from hatecheck_yl.report.html.sheet import Sheet
 
@@ -53,5 +53,5 @@ def suite_cases(sheet: Sheet, comparisons: Sequence[Comparison]) -> dict[str, ob
 
 def packed(suites: Sequence[Mapping[str, object]], reveals: Mapping[str, str]) -> str:
     """Base64 of gzipped JSON: small, safe inside any markup, and no slur shows in the source."""
-    content = msgspec.json.encode({"suites": suites, "reveals": reveals, "states": STATES})
+    content = to_json({"suites": suites, "reveals": reveals, "states": STATES})
     return base64.b64encode(gzip.compress(content, _COMPRESSION, mtime=0)).decode()

@@ -117,6 +117,7 @@ def test_what_cannot_succeed_costs_one_request(serve, reply, message):
         (Reply({}, 429), "limiting the rate"),
         (Reply(fault="stall"), "did not answer within 0.2 s"),
         (Reply(b" " * 999, fault="trickle"), "did not answer within 0.2 s"),
+        (Reply(fault="trickle-headers"), "did not answer within 0.2 s"),
         (Reply(fault="reset"), "broke off"),
     ],
 )
