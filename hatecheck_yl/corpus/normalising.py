@@ -70,7 +70,7 @@ def _normalised(typed: str, keyboard: bool) -> str:
         return typed
     short = _HABITS.get(typed) or _shortened(typed)
     word = _with_diacritics(_written_present(short), keyboard) or _corrected(short, keyboard)
-    if word != short and _is_guarded(word) != _is_guarded(short):
+    if word != short and is_abusive(word) != is_abusive(short):
         return short
     return _HABITS.get(word, word)
 
@@ -96,7 +96,7 @@ def _shortened(typed: str) -> str:
             if found := {word: max(r.values()) for word in shorter if (r := read(word))}:
                 best = max(found, key=found.__getitem__)
                 # One letter less makes a slur of sürttük ("we rubbed") or sikkesi ("its coin").
-                return best if surely or not _is_guarded(best) else typed
+                return best if surely or not is_abusive(best) else typed
     return once
 
 
@@ -132,14 +132,14 @@ def _with_diacritics(typed: str, keyboard: bool) -> str | None:
 
 
 def _corrected(typed: str, keyboard: bool) -> str:
-    if len(typed) < _SHORTEST_CORRECTED or "'" in typed or _is_guarded(typed):
+    if len(typed) < _SHORTEST_CORRECTED or "'" in typed or is_abusive(typed):
         return typed
     near = [
         reading
         for suggestion in _speller().lookup(plain(typed), Verbosity.ALL)
         for reading in turkish_words().whole[suggestion.term]
     ]
-    if any(_is_guarded(word) for word, _ in near):
+    if any(is_abusive(word) for word, _ in near):
         return typed
     as_typed = str if keyboard else plain
     slips = [(f, word) for word, f in near if _is_slip(as_typed(typed), as_typed(word))]
@@ -168,7 +168,8 @@ def _harmonised_question(found: re.Match[str]) -> str:
     return f"{word} {spelt}" if plain(spelt) == plain(particle) else found[0]
 
 
-def _is_guarded(word: str) -> bool:
+def is_abusive(word: str) -> bool:
+    """Whether a lower-case word begins as a known Turkish slur or swear word does."""
     return bool(_guarded_stems().match(_REPEAT.sub(r"\1", word)))
 
 

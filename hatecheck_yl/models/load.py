@@ -8,10 +8,12 @@ from pathlib import Path
 
 from hatecheck_yl.errors import HatecheckError, closest, suggestion
 from hatecheck_yl.files import user_path
-from hatecheck_yl.models.checkpoint import hub_checkpoint, local_checkpoint
+from hatecheck_yl.models.checkpoint import Checkpoint, hub_checkpoint, local_checkpoint
 from hatecheck_yl.models.keywords import KeywordScorer
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.models.options import DEFAULT_THRESHOLD, ModelOptions
+from hatecheck_yl.models.pipeline import FILE as PIPELINE_FILE
+from hatecheck_yl.models.pipeline_scorer import PipelineScorer
 from hatecheck_yl.models.presets import Preset, preset_for, presets
 from hatecheck_yl.models.python import PythonScorer, import_model
 from hatecheck_yl.models.recorded import RecordedScorer
@@ -119,20 +121,47 @@ def _scorer(name: str, spec: str, options: ModelOptions, base: Path) -> Scorer:
     is_preset = spec in ("keywords", *service_presets()) or source in presets()
     is_named = is_preset or _HUB_ID.fullmatch(source)
     if is_named and folder.is_dir():
-        raise HatecheckError(
-            f"'{spec}' is both a folder and a preset or hub id. "
-            f"Write ./{spec} for the folder; for the other, run from elsewhere."
-        )
+        raise _ambiguous(spec)
     if spec == "keywords":
         return KeywordScorer(None)
     if is_named and not folder.is_file():
         repo = presets()[source].repo if source in presets() else source
         preset = _chosen_preset(options) or preset_for(repo)
         return TransformerScorer(name, hub_checkpoint(repo, revision or None), preset, options)
+    if spec and (folder / PIPELINE_FILE).is_file():
+        return PipelineScorer(folder, options.device)
     if spec and folder.is_dir():
+        _refuse_folder_of_pipelines(folder)
         preset = _chosen_preset(options) or Preset()
         return TransformerScorer(name, local_checkpoint(folder), preset, options)
     raise HatecheckError(_unknown(spec, folder))
+
+
+def encoder_checkpoint(spec: str) -> Checkpoint:
+    """The checkpoint of a hub id or a folder, with or without a classifier's head."""
+    folder, (source, _, revision) = user_path(spec), spec.partition("@")
+    if _HUB_ID.fullmatch(source):
+        if folder.is_dir():
+            raise _ambiguous(spec)
+        return hub_checkpoint(source, revision or None)
+    if not (spec and folder.is_dir()):
+        raise HatecheckError(f"Unknown encoder '{spec}'. Give a hub id (org/name) or a folder.")
+    return local_checkpoint(folder)
+
+
+def _ambiguous(spec: str) -> HatecheckError:
+    return HatecheckError(
+        f"'{spec}' is both a folder and a preset or hub id. "
+        f"Write ./{spec} for the folder; for the other, run from elsewhere."
+    )
+
+
+def _refuse_folder_of_pipelines(folder: Path) -> None:
+    if (folder / "config.json").exists():
+        return
+    found = (path for depth in (1, 2, 3) for path in folder.glob("*/" * depth + PIPELINE_FILE))
+    if first := next(found, None):
+        raise HatecheckError(f"{folder} holds pipelines. Name one, such as {first.parent}.")
 
 
 def _refuse_service_keys(name: str, options: ModelOptions) -> None:

@@ -29,6 +29,45 @@ _PROBES = ("Good morning to you all.", "Shut up, you stupid idiot, nobody wants 
 Encoding = Mapping[str, list[int]]
 
 
+class Batcher:
+    """Texts as a model's inputs, in batches of equal token length: no work goes into padding."""
+
+    def __init__(self, model: Any, tokenizer: Any, max_length: int) -> None:
+        self._tokenizer, self._max_length, self._device = tokenizer, max_length, model.device
+        # Without a padding token, a decoder's head refuses more than one text at a time.
+        can_batch = getattr(model.config, "pad_token_id", None) is not None
+        self._budget = _TOKENS_A_BATCH.get(self._device.type, _TOKENS_A_GPU_BATCH) * can_batch
+
+    def batches(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[str], Sequence[Encoding]]]:
+        for start in range(0, len(texts), _TEXTS_A_WINDOW):
+            window = texts[start : start + _TEXTS_A_WINDOW]
+            by_length = defaultdict(list)
+            for text, row in zip(window, self.encode(window), strict=True):
+                by_length[len(row["input_ids"])].append((text, row))
+            # Longest first: later batches then fit in memory that is already allocated.
+            for length, group in sorted(by_length.items(), reverse=True):
+                count = min(len(group), -(-len(group) * length // max(self._budget, 1)))
+                for part in range(count):
+                    batch, rows = zip(*group[part::count], strict=True)
+                    yield batch, rows
+
+    def encode(self, texts: Sequence[str]) -> Iterator[Encoding]:
+        for start in range(0, len(texts), _TEXTS_A_TOKENIZER_CALL):
+            part = list(texts[start : start + _TEXTS_A_TOKENIZER_CALL])
+            columns = self._tokenizer(part, truncation=True, max_length=self._max_length)
+            for values in zip(*columns.values(), strict=True):
+                yield dict(zip(columns, values, strict=True))
+
+    def inputs(self, rows: Sequence[Encoding]) -> dict[str, torch.Tensor]:
+        return {
+            key: torch.tensor([row[key] for row in rows], device=self._device) for key in rows[0]
+        }
+
+    def probes(self) -> list[list[Encoding]]:
+        """Small batches to check a shortcut on."""
+        return [[row] * (2 if self._budget else 1) for row in self.encode(_PROBES)]
+
+
 class Network:
     def __init__(
         self,
@@ -40,50 +79,28 @@ class Network:
     ) -> None:
         self._head = head
         with quiet():
-            self.tokenizer = _load_tokenizer(folder, preset, options)
+            self.tokenizer = load_tokenizer(folder, preset, options)
             self.model = _load_weights(folder, head, preset, options)
-        self._device = torch.device("cpu" if for_training else options.device or _best_device())
+        self._device = torch.device("cpu" if for_training else options.device or best_device())
         self.model.to(self._device).eval()
-        self.max_length = _max_length(self.model, self.tokenizer)
-        # Without a padding token, a decoder's head refuses more than one text at a time.
-        can_batch = getattr(self.model.config, "pad_token_id", None) is not None
-        self._budget = _TOKENS_A_BATCH.get(self._device.type, _TOKENS_A_GPU_BATCH) * can_batch
-        probes = [[row] * (2 if can_batch else 1) for row in self._encode(_PROBES)]
+        self.max_length = length_limit(self.model, self.tokenizer)
+        self._batcher = Batcher(self.model, self.tokenizer, self.max_length)
+        probes = self._batcher.probes()
         self.shortcuts = apply_shortcuts(
             self.model, lambda: torch.cat([*map(self._logits, probes)]), for_training
         )
 
     def batches(self, texts: Sequence[str]) -> Iterator[Batch]:
-        """Score texts in batches of equal token length, so that no work goes into padding."""
-        for start in range(0, len(texts), _TEXTS_A_WINDOW):
-            window = texts[start : start + _TEXTS_A_WINDOW]
-            by_length = defaultdict(list)
-            for text, row in zip(window, self._encode(window), strict=True):
-                by_length[len(row["input_ids"])].append((text, row))
-            # Longest first: later batches then fit in memory that is already allocated.
-            for length, group in sorted(by_length.items(), reverse=True):
-                count = min(len(group), -(-len(group) * length // max(self._budget, 1)))
-                for part in range(count):
-                    batch, rows = zip(*group[part::count], strict=True)
-                    yield batch, self._scores(self._logits(rows))
+        for batch, rows in self._batcher.batches(texts):
+            yield batch, self._scores(self._logits(rows))
 
     def logits(self, texts: Sequence[str]) -> torch.Tensor:
         """Every output for a few texts, a row each."""
-        return torch.cat([self._logits([row]) for row in self._encode(texts)])
-
-    def _encode(self, texts: Sequence[str]) -> Iterator[Encoding]:
-        for start in range(0, len(texts), _TEXTS_A_TOKENIZER_CALL):
-            part = list(texts[start : start + _TEXTS_A_TOKENIZER_CALL])
-            columns = self.tokenizer(part, truncation=True, max_length=self.max_length)
-            for values in zip(*columns.values(), strict=True):
-                yield dict(zip(columns, values, strict=True))
+        return torch.cat([self._logits([row]) for row in self._batcher.encode(texts)])
 
     @torch.inference_mode()
     def _logits(self, rows: Sequence[Encoding]) -> torch.Tensor:
-        inputs = {
-            key: torch.tensor([row[key] for row in rows], device=self._device) for key in rows[0]
-        }
-        logits: torch.Tensor = self.model(**inputs).logits
+        logits: torch.Tensor = self.model(**self._batcher.inputs(rows)).logits
         return logits.cpu().double()
 
     def _scores(self, logits: torch.Tensor) -> list[float]:
@@ -93,7 +110,7 @@ class Network:
         return logits.softmax(dim=1)[:, hate].sum(dim=1).clamp(max=1).tolist()
 
 
-def _load_tokenizer(folder: Path, preset: Preset, options: ModelOptions) -> Any:
+def load_tokenizer(folder: Path, preset: Preset, options: ModelOptions) -> Any:
     overrides = {"do_lower_case": True} if preset.lower_case else {}
     tokenizer = transformers.AutoTokenizer.from_pretrained(
         folder, trust_remote_code=options.trust_remote_code, **overrides
@@ -130,7 +147,7 @@ def _load_weights(folder: Path, head: "Head", preset: Preset, options: ModelOpti
     return model
 
 
-def _max_length(model: Any, tokenizer: Any) -> int:
+def length_limit(model: Any, tokenizer: Any) -> int:
     """Many tokenizers state no limit, so the position table counts too."""
     positions = getattr(model.config, "max_position_embeddings", None) or -1
     table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
@@ -139,10 +156,17 @@ def _max_length(model: Any, tokenizer: Any) -> int:
     return int(min(tokenizer.model_max_length, positions if positions > 0 else _NO_LIMIT))
 
 
-def _best_device() -> str:
+def best_device() -> str:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def has_fast_bf16(on_cpu: bool) -> bool:
+    """Only with instructions of its own: emulated, bfloat16 is slower than float32."""
+    if not on_cpu:
+        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
 @contextmanager

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from hatecheck_yl.errors import ModelError
-from hatecheck_yl.files import read_text, write_atomically
+from hatecheck_yl.files import read_text, to_json, write_atomically
 
 FILE = "hatecheck.json"
 FORMAT = 1
+
+_Shape = TypeVar("_Shape")
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,23 @@ def read_record(folder: Path) -> Record:
     """The folder's record, or an empty one."""
     if not (path := folder / FILE).is_file():
         return Record(FORMAT)
+    return read_versioned(path, Record, FORMAT)
+
+
+def write_record(folder: Path, record: Record) -> None:
+    write_json(folder / FILE, record)
+
+
+def read_versioned(path: Path, shape: type[_Shape], known_format: int) -> _Shape:
+    """A JSON file whose `format` says whether this release can read it."""
     text = read_text(path)
     try:
-        if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
+        if (found := msgspec.json.decode(text, type=_Header).format) != known_format:
             raise ModelError(f"{path} has format {found}. Upgrade hatecheck-yl to read it.")
-        return msgspec.json.decode(text, type=Record)
+        return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ModelError(f"{path} is damaged: {error}. Restore it from a copy.") from error
 
 
-def write_record(folder: Path, record: Record) -> None:
-    write_atomically(folder / FILE, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+def write_json(path: Path, content: object) -> None:
+    write_atomically(path, msgspec.json.format(to_json(content)) + b"\n")
