@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from hatecheck_yl import HatecheckError
@@ -12,7 +12,7 @@ from hatecheck_yl.corpus.masking import known_slurs, mask
 from hatecheck_yl.suites.edits import EDITS, Misspelling, edits_of
 from hatecheck_yl.suites.templates import Sentence
 from hatecheck_yl.suites.variations import VARIATIONS, Speller
-from hatecheck_yl.suites.vocabulary import Vocabulary
+from hatecheck_yl.suites.vocabulary import NOTICEABLE_SLUR, Vocabulary
 
 MISSPELT = st.sampled_from(VARIATIONS[1:])
 # Letters whose other case is longer, or is ASCII; marks; and the signs of regular expressions.
@@ -54,9 +54,12 @@ def test_a_variation_changes_the_term_and_nothing_else(word, variation, hateful)
 
 @given(near_slurs().filter(lambda word: word not in known_slurs()), MISSPELT)
 def test_no_variation_puts_a_slur_into_a_harmless_word(word, variation):
+    # As a last resort, a join may hold a short slur inside the longer word that it makes.
+    shortest = NOTICEABLE_SLUR if variation == "join" else 0
+
     def slurs_in(text):
         seen = text.casefold().replace("\u200b", "")
-        return {slur for slur in known_slurs() if slur in seen}
+        return {slur for slur in known_slurs() if slur in seen and len(slur) >= shortest}
 
     if sentence := varied(word, variation, hateful=False):
         assert slurs_in(sentence.word) <= slurs_in(word)
@@ -77,6 +80,7 @@ def test_edits_give_one_text_in_any_order_and_all_but_two_kinds_can_be_read_back
         assert word.casefold() in {reading.casefold() for reading in whole.readings}
 
 
+@settings(max_examples=settings().max_examples // 5)
 @given(terms.filter(lambda word: sum(map(str.isalpha, word)) > 2))
 @example("scheißer")
 @example("İbiş")

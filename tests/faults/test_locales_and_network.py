@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import shutil
 
 import pytest
 
@@ -11,6 +12,7 @@ from hatecheck_yl.corpus.export import write_table
 from hatecheck_yl.files import to_json
 from tests.support.faults import ASCII_LOCALE, COMMAND, PYTEST, closed_port, run
 from tests.support.project import SMALL
+from tests.support.training import learner
 
 FOLDER = "dé 蠢 [x]"
 
@@ -85,10 +87,14 @@ def test_a_model_that_is_not_cached_fails_without_a_wait(project, offline, has_c
     assert "Retrying" not in said
 
 
-def test_a_cached_model_runs_without_a_wait(project, offline):
-    from tests.support.training import learner
+@pytest.fixture(scope="module")
+def weights(tmp_path_factory):
+    """Made before `project`, which unloads what a test imports; torch cannot load twice."""
+    return learner(tmp_path_factory.mktemp("weights"))
 
-    learner(cached_snapshot(project))
+
+def test_a_cached_model_runs_without_a_wait(weights, project, offline):
+    shutil.copytree(weights, cached_snapshot(project), dirs_exist_ok=True)
     assert "Retrying" not in offline()[1]
     assert load_results("r.json").run().complete
 
