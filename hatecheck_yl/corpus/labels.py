@@ -24,7 +24,7 @@ _MEANINGS = {
 
 
 def label_name(cell: str) -> str:
-    """One spelling for `Not hate`, `not_hate` and `not hate.`, and for `1`, `1,00` and `1.0e+00`."""
+    """One spelling for `Not hate`, `not_hate` and `not hate.`, and for `1`, `1,00` and `1e+00`."""
     name = unicodedata.normalize("NFKC", cell).casefold().strip().rstrip(".")
     name = re.sub(r"(?<=\w)[\s_-]+", " ", name)
     return re.sub(r"^(-?\d+)(?:[.,]0+)?(?:e\+0+)?$", r"\1", name)
