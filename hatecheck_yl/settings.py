@@ -72,12 +72,15 @@ class Project:
         value = getattr(self.settings, key)
         return self._base(key) / user_path(value) if value else None
 
+    @property
+    def lexicons(self) -> list[Path]:
+        return [self._base("lexicons") / user_path(name) for name in self.settings.lexicons]
+
     def load_suites(self) -> list[Suite]:
-        lexicons = (user_path(name) for name in self.settings.lexicons)
         return load_suites(
             self.settings.suites,
             base=self._base("suites"),
-            lexicons=[self._base("lexicons") / path for path in lexicons],
+            lexicons=self.lexicons,
             show_messages=self.settings.show_messages,
         )
 

@@ -173,7 +173,7 @@ def test_a_later_probe_adds_to_the_earlier_finds(suite, tmp_path, capsys, name):
         ("--max-edits=9", "from 1 to 6"),
         ("--edit=emojis", "Did you mean 'emoji'"),
         ("--model=file:scores.csv", "takes one model"),
-        ("--label=hate", "label"),
+        ("--model-label=hate", "label"),
     ],
 )
 def test_bad_options_are_refused_and_nothing_is_lost(suite, tmp_path, capsys, argument, message):

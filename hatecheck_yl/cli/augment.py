@@ -11,7 +11,12 @@ import argparse
 import dataclasses
 from pathlib import Path
 
-from hatecheck_yl.cli.mine import MANY, add_reading_arguments
+from hatecheck_yl.cli.arguments import (
+    MANY,
+    add_reading_arguments,
+    add_worker_arguments,
+    given_corpus,
+)
 
 NAME = "augment"
 
@@ -34,11 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--entities", **MANY, metavar="SOURCE", help="likewise")
     add("--export-queries", type=Path, metavar="FILE", help="write them as a table")
 
-    add = parser.add_argument_group("where to search").add_argument
+    group = parser.add_argument_group("where to search")
+    add = group.add_argument
     add("--source", **MANY, type=Path, metavar="CORPUS", help="tables, .txt files, or folders")
     add("--source-column", metavar="NAME", help="a number, in files without a header")
-    add("--jobs", type=int, metavar="N", help="processes (default: one a core)")
-    add("--scheduler", default="", metavar="ADDRESS", help="run on this Dask cluster")
+    add_worker_arguments(group)
     add("--x-posts", type=int, metavar="N", help="buy up to N posts from X, by $X_BEARER_TOKEN")
     add(
         "--x-store",
@@ -70,12 +75,9 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.augment.augment import augment
     from hatecheck_yl.augment.harmless import HarmlessTables
     from hatecheck_yl.augment.request import Request
-    from hatecheck_yl.corpus.labelled import Corpus
 
     values = {field.name: getattr(options, field.name) for field in dataclasses.fields(Request)}
-    values["data"] = Corpus(
-        options.data, options.text_column, options.label_column, options.hate, options.ignore
-    )
+    values["data"] = given_corpus(options)
     values["harmless"] = HarmlessTables(
         options.harmless, options.harmless_columns, options.harmless_label
     )

@@ -10,12 +10,14 @@ An export holds slurs unmasked. Add a `score` column to it, and test that. Examp
 import argparse
 from pathlib import Path
 
+from hatecheck_yl.cli.arguments import add_lexicon_argument, given_settings
+
 NAME = "cases"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: the configured suites")
-    parser.add_argument("--lexicon", action="append", metavar="FILE", help="your emerging terms")
+    add_lexicon_argument(parser)
     parser.add_argument("--slice", default="", metavar="TAGS", help="such as 'set=ets'")
     parser.add_argument("--output", type=Path, metavar="FILE", help="a .csv, .tsv or .jsonl file")
     parser.add_argument("--limit", type=int, default=20, metavar="N", help="cases to preview")
@@ -30,10 +32,7 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.report.terminal import print_blocks
     from hatecheck_yl.settings import load_project
 
-    given = {"suites": options.suites or None, "lexicons": options.lexicon}
-    suites = load_project(
-        Path.cwd(), given | {"show_messages": options.show_messages}
-    ).load_suites()
+    suites = load_project(Path.cwd(), given_settings(options)).load_suites()
     cases = matching_cases(suites, options.slice)
     if options.output:
         print(export_cases(cases, options.output, suites))

@@ -11,30 +11,34 @@ import shlex
 import sys
 from pathlib import Path
 
-from hatecheck_yl.cli.mine import MANY, add_reading_arguments
+from hatecheck_yl.cli.arguments import (
+    MANY,
+    add_model_arguments,
+    add_reading_arguments,
+    add_suite_arguments,
+    given_corpus,
+    given_settings,
+)
 
 NAME = "finetune"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser, required=True)
     add = parser.add_argument
-    add(
-        "--model", required=True, metavar="SPEC", help="a preset, hub id, folder or configured name"
-    )
     add("--data", **MANY, required=True, type=Path, metavar="CORPUS", help="tables, or folders")
     add("--output", required=True, type=Path, metavar="DIR", help="a new folder for the model")
     add("--recipe", choices=["robust", "paper"], default="robust", help="default: robust")
-    add("--model-label", action="append", metavar="NAME", help="which of its outputs mean hate")
-    add("--threshold", type=float, help="before and after (default: the model's)")
-    add("--seed", type=int, help="default: 0")
 
     add = add_reading_arguments(parser).add_argument
     add("--map", **MANY, metavar="LABEL=OUTPUT", help="each label's output, or 'paper'")
 
     add = parser.add_argument_group("teaching terms (robust)").add_argument
-    add("--teach", **MANY, metavar="LEXICON", help="names or files (default: emerging established)")
+    add(
+        "--teach", **MANY, metavar="LEXICON", help="default: established, and --lexicon or emerging"
+    )
     add("--literal", **MANY, type=Path, metavar="FILE", help="harmless uses of ambiguous terms")
-    add("--sentences-per-term", type=int, metavar="N")
+    add("--sentences-per-term", type=int, metavar="N", help="each with a harmless twin")
     add("--real-messages", type=int, metavar="N", help="of the corpus, in the mix")
 
     add = parser.add_argument_group("training (defaults: the recipe's)").add_argument
@@ -44,33 +48,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--label-weight", type=float, metavar="SHARE", help="of labels, against the model's scores")
     add("--save-every", type=int, default=200, metavar="STEPS", help="default: 200")
 
-    add = parser.add_argument_group("testing").add_argument
-    add("--suite", nargs="+", action="extend", metavar="NAME|PATH", help="default: youth")
+    group = parser.add_argument_group("testing")
+    add_suite_arguments(group)
+    add = group.add_argument
     add("--gate", action="append", default=[], metavar="EXPR", help="exit with 1 if it fails")
     add("--validation-only", action="store_true", help="test no suite: for choosing settings")
 
 
 def run(options: argparse.Namespace) -> int:
-    from hatecheck_yl.corpus.labelled import Corpus
     from hatecheck_yl.corpus.masking import mask
     from hatecheck_yl.finetune.finetune import Request, finetune
     from hatecheck_yl.finetune.recipes import choose_recipe
 
     request = Request(
-        project={
-            "model": [options.model],
-            "labels": options.model_label,
-            "threshold": options.threshold,
-            "suites": options.suite,
-            "seed": options.seed,
-        },
-        corpus=Corpus(
-            options.data,
-            options.text_column,
-            options.label_column,
-            options.hate,
-            options.ignore,
-        ),
+        project=given_settings(options),
+        corpus=given_corpus(options),
         mapping=options.map,
         output=options.output,
         recipe=choose_recipe(options.recipe, vars(options)),

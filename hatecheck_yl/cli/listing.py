@@ -9,12 +9,14 @@ Example:
 import argparse
 from pathlib import Path
 
+from hatecheck_yl.cli.arguments import add_lexicon_argument
+
 NAME = "list"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("suite", nargs="?", help="show this suite's tags and their values")
-    parser.add_argument("--lexicon", action="append", metavar="FILE", help="your emerging terms")
+    add_lexicon_argument(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -22,9 +24,9 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.report.terminal import print_blocks
     from hatecheck_yl.settings import load_project
 
-    given = {"suites": [options.suite] if options.suite else None, "lexicons": options.lexicon}
+    given = {"suites": [options.suite] if options.suite else None, "lexicons": options.lexicons}
     project = load_project(Path.cwd(), given)
-    if options.suite or options.lexicon:
+    if options.suite or options.lexicons:
         print_blocks(block for suite in project.load_suites() for block in tags(suite))
     else:
         print_blocks(overview(project))

@@ -20,10 +20,12 @@ EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="hatecheck-yl",
         description="Companion commands. The tests themselves run as: pytest --model=toxic-bert",
+        epilog="Each command's --help has an example.",
+        allow_abbrev=False,
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     modules = (
@@ -36,10 +38,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             help=description.partition("\n")[0],
             description=description,
             formatter_class=argparse.RawDescriptionHelpFormatter,
+            # A shortened option in a CI file would break when a later release adds a similar one.
+            allow_abbrev=False,
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = make_parser().parse_args(arguments)
     # A cancelled job saves what Ctrl-C would.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -8,10 +8,17 @@ The output shows slurs unmasked, and quotes messages unless you pass --examples 
 
 import argparse
 from pathlib import Path
-from typing import Any
+
+from hatecheck_yl.cli.arguments import (
+    MANY,
+    add_decisions_argument,
+    add_model_arguments,
+    add_reading_arguments,
+    add_worker_arguments,
+    given_settings,
+)
 
 NAME = "mine"
-MANY: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,35 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--top", type=int, default=100, metavar="N", help="candidates to list (default: 100)")
     add("--examples", type=int, default=3, metavar="N", help="messages for each (default: 3)")
 
-    add = parser.add_argument_group("how often a model misses each candidate").add_argument
-    add("--model", action="append", metavar="SPEC", help="as for pytest; repeatable")
-    add("--model-label", action="append", metavar="NAME", help="which of its outputs mean hate")
-    add("--threshold", type=float)
-    add("--suite", default="youth", metavar="NAME|PATH", help="whose templates (default: youth)")
-
-    add = parser.add_argument_group("corpora of several files").add_argument
-    add("--jobs", type=int, metavar="N", help="processes (default: one a core)")
-    add("--scheduler", default="", metavar="ADDRESS", help="run on this Dask cluster")
-
-
-def add_reading_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    group = parser.add_argument_group("reading (obvious columns and labels need no option)")
-    add = group.add_argument
-    add("--text-column", metavar="NAME", help="a number, in files without a header")
-    add("--label-column", metavar="NAME")
-    add("--hate", **MANY, metavar="VALUE", help="the labels that mean hate")
-    add("--ignore", **MANY, metavar="VALUE", help="labels whose messages are left out")
-    return group
-
-
-def add_decisions_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--decisions",
-        type=Path,
-        default=Path("hatecheck-decisions.json"),
-        metavar="FILE",
-        help="where reviews are kept (default: %(default)s)",
+    group = parser.add_argument_group("how often a model misses each candidate")
+    add_model_arguments(group, required=False)
+    group.add_argument(
+        "--suite", default="youth", metavar="NAME|PATH", help="whose templates (default: youth)"
     )
+    add_worker_arguments(parser.add_argument_group("corpora of several files"))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -66,7 +50,6 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.mining.mine import Request, mine
     from hatecheck_yl.mining.source import Columns
 
-    model = {"model": options.model, "labels": options.model_label, "threshold": options.threshold}
     request = Request(
         corpus=options.corpus,
         output=options.output,
@@ -80,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
         as_paper=options.method == "paper",
         top=options.top,
         examples=options.examples,
-        model=model,
+        model=given_settings(options),
         suite=options.suite,
         jobs=options.jobs,
         scheduler=options.scheduler,

@@ -9,21 +9,23 @@ The finds are added to a table, with slurs unmasked, that runs as a suite. Examp
 import argparse
 from pathlib import Path
 
+from hatecheck_yl.cli.arguments import (
+    MANY,
+    add_model_arguments,
+    add_suite_arguments,
+    given_settings,
+)
+
 NAME = "probe"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser, required=True)
+    add_suite_arguments(parser)
     add = parser.add_argument
-    add("--model", action="append", required=True, metavar="SPEC", help="as for pytest")
-    add("--label", action="append", metavar="NAME", help="an output that counts as hate")
-    add("--threshold", type=float, metavar="SCORE", help="default: as configured, or 0.5")
-    add("--suite", action="append", metavar="SUITE", help="default: the configured suites")
-    add("--lexicon", action="append", metavar="FILE", help="your emerging terms")
     add("--budget", type=int, default=20000, metavar="N", help="most texts to score (%(default)s)")
-    add("--edit", action="append", metavar="KIND", help="such as leet or emoji (default: all)")
+    add("--edit", **MANY, metavar="KIND", help="such as leet or emoji (default: all)")
     add("--max-edits", type=int, default=3, metavar="N", help="most edits to a term (%(default)s)")
-    add("--seed", type=int, metavar="N", help="default: as configured, or 0")
-    add("--no-cache", action="store_true", default=None, help="score every text afresh")
     add(
         "--output",
         type=Path,
@@ -39,12 +41,10 @@ def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.report.terminal import print_blocks
     from hatecheck_yl.settings import load_project
 
-    lists = {"labels": options.label, "suites": options.suite, "lexicons": options.lexicon}
-    given = {key: getattr(options, key) for key in ("model", "threshold", "seed", "no_cache")}
     probe = start_probe(
-        load_project(Path.cwd(), given | lists),
+        load_project(Path.cwd(), given_settings(options)),
         budget=options.budget,
-        edits=options.edit,
+        edits=options.edit or None,
         max_edits=options.max_edits,
     )
     probe.earlier_finds(options.output)

@@ -15,7 +15,6 @@ NAME = "report"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("results", nargs="+", type=Path, help="one or more results files")
     parser.add_argument(
-        "-o",
         "--output",
         type=Path,
         default=Path("report.html"),

@@ -15,6 +15,12 @@ from hatecheck_yl.progress import announce
 from hatecheck_yl.schema import from_table, read_toml
 
 HOST = "https://raw.githubusercontent.com"
+# The files that belong to no suite.
+CORPORA = {
+    "davidson": "davidson/labeled_data.csv",
+    "edos": "edos/edos_labelled_aggregated.csv",
+    "surge": "surge_profanity/profanity_en.csv",
+}
 
 
 @dataclass(frozen=True)

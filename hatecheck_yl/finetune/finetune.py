@@ -18,10 +18,10 @@ from hatecheck_yl.evaluation import make_plan, run_plan
 from hatecheck_yl.files import read_text, user_path, write_atomically
 from hatecheck_yl.finetune import folder, proof
 from hatecheck_yl.finetune.card import model_card
-from hatecheck_yl.finetune.lessons import Syllabus, forms_of, make_syllabus
 from hatecheck_yl.finetune.messages import read_messages
 from hatecheck_yl.finetune.recipes import Recipe
 from hatecheck_yl.finetune.splits import Splits, make_splits
+from hatecheck_yl.finetune.syllabus import forms_of, make_syllabus
 from hatecheck_yl.models.fingerprint import file_digest, fingerprint
 from hatecheck_yl.models.load import open_model
 from hatecheck_yl.models.model import Model
@@ -38,8 +38,7 @@ from hatecheck_yl.suites.load import load_suites
 from hatecheck_yl.suites.overlap import ALWAYS_GUARDED, Overlap
 from hatecheck_yl.suites.suite import Suite
 
-DEFAULT_LEXICONS = ("emerging", "established")
-REPORT, CARD = "report.html", "README.md"
+REPORT, VALIDATION_REPORT, CARD = "report.html", "validation.html", "README.md"
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,10 @@ def finetune(request: Request) -> bool:
     folder.check_room(request.output, 1)
     course = prepare(request)
     if finished not in (None, course.record.training["plan"]):
-        raise folder.taken(request.output)
+        raise HatecheckError(
+            f"{request.output} holds a model from other settings, data or suites, and is never "
+            f"overwritten. Choose another --output, or test it: pytest --model={request.output}"
+        )
     if is_first:
         print_blocks(map(Line, course.summary))
     if finished is None:
@@ -106,14 +108,17 @@ def prepare(request: Request) -> Course:
     project = load_project(Path.cwd(), request.project)
     model, *others = project.load_models()
     if others:
-        raise HatecheckError("--model stands for several models here. Name one.")
+        raise HatecheckError("finetune trains one model, and --model names several.")
     scorer, seed = _trainable(model), project.settings.seed
     suites = project.load_suites()
-    guarded = [*suites, *load_suites(ALWAYS_GUARDED)]
+    guarded = load_suites(ALWAYS_GUARDED)
     corpus = replace(request.corpus, files=find_files(request.corpus.files))
     messages, summary = read_messages(corpus, scorer.head, request.mapping)
-    syllabus = _syllabus(request, guarded)
-    splits = make_splits(messages, request.recipe, syllabus, Overlap(guarded), model, seed)
+    lexicons, syllabus = _lexicons(request.teach, project.lexicons), None
+    if request.recipe.teaches:
+        syllabus = make_syllabus(lexicons, request.literal, suites, guarded)
+    overlap = Overlap([*suites, *guarded])
+    splits = make_splits(messages, request.recipe, syllabus, overlap, model, seed)
     model.release()
     if request.validation_only:
         suites = [proof.as_suite(proof.VALIDATION, splits.validation)]
@@ -143,11 +148,13 @@ def prepare(request: Request) -> Course:
     record = Record(FORMAT, identity.labels, model.threshold, tuple(sorted(taught)), facts)
     summary += [
         f"Left out: {splits.repeats:,} repeats, and {splits.overlaps:,} messages that are, or "
-        "nearly are, a suite's sentences",
+        "nearly are, a suite's sentences or held out",
         f"Examples: {len(splits.train):,} to train on "
         f"({', '.join(f'{count:,} {kind}' for kind, count in kinds.items())}), "
         f"{len(splits.validation):,} for validation, {len(splits.held_out):,} held out",
     ]
+    if syllabus:
+        summary.append(f"Teaching {len(syllabus.terms):,} terms: {', '.join(syllabus.variations)}")
     options, cache = project.model_options(model.name), not project.settings.no_cache
     return Course(model, options, cache, suites, splits, record, summary)
 
@@ -160,16 +167,14 @@ def _trainable(model: Model) -> TransformerScorer:
     return model.scorer
 
 
-def _syllabus(request: Request, suites: Sequence[Suite]) -> Syllabus | None:
-    if not request.recipe.teaches:
-        return None
-    lexicons = [
+def _lexicons(names: Sequence[str], own: Sequence[Path]) -> list[Path]:
+    """Those named, or else the slurs of `youth` as it is tested."""
+    return [
         builtin_lexicon(name)
         if builtin_lexicon(name).is_file() and name == Path(name).stem
         else user_path(name)
-        for name in request.teach or DEFAULT_LEXICONS
-    ]
-    return make_syllabus(lexicons, request.literal, suites)
+        for name in names
+    ] or [*(own or [builtin_lexicon("emerging")]), builtin_lexicon("established")]
 
 
 def _name(request: Request, base: Model) -> str:
@@ -231,12 +236,13 @@ def _report(request: Request, course: Course) -> bool:
         proof.drift(_trainable(base), _trainable(tuned), list(drifting.values())),
     ]
     after = replace(after, provenance=replace(after.provenance, command=request.command))
-    write_atomically(output / REPORT, html_report(after, [*map(Line, course.summary), *figures]))
+    report = output / (VALIDATION_REPORT if request.validation_only else REPORT)
+    write_atomically(report, html_report(after, [*map(Line, course.summary), *figures]))
     # A card that has figures already, or that someone has edited, stays as it is.
     record, card = read_record(output), output / CARD
     if not request.validation_only and card.is_file() and read_text(card) == model_card(record):
         write_atomically(card, model_card(record, figures))
     judged = verdict(after) if request.gates or not after.passed else ()
-    ending = Line(f"The model is in {output}, and its report in {output / REPORT}", "heading")
+    ending = Line(f"The model is in {output}, and its report in {report}", "heading")
     print_blocks([Line(""), *figures, *judged, ending])
     return after.passed

@@ -44,11 +44,7 @@ def finished_plan(output: Path) -> str | None:
         return None
     if plan := read_record(output).training.get("plan"):
         return str(plan)
-    raise taken(output)
-
-
-def taken(output: Path) -> HatecheckError:
-    return HatecheckError(f"{output} exists, and is never overwritten. Choose another --output.")
+    raise HatecheckError(f"{output} exists, and is never overwritten. Choose another --output.")
 
 
 @contextmanager

@@ -2,26 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle, islice
-from pathlib import Path
 from random import Random
 from statistics import median
 
-from hatecheck_yl.corpus.labels import TEXT_COLUMNS
-from hatecheck_yl.corpus.lexicon import Term, builtin_lexicon, read_lexicon
 from hatecheck_yl.corpus.masking import known_slurs
-from hatecheck_yl.corpus.tables import read_table
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import bundled
 from hatecheck_yl.finetune.carriers import Carrier, find_carriers
 from hatecheck_yl.finetune.messages import Example
+from hatecheck_yl.finetune.syllabus import Syllabus, forms_of, is_ambiguous, whole_word
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.suites.overlap import Overlap, words_of
-from hatecheck_yl.suites.suite import Suite
 from hatecheck_yl.suites.templates import Sentence
-from hatecheck_yl.suites.variations import PLAIN, VARIATIONS, Speller
-from hatecheck_yl.suites.vocabulary import Vocabulary
+from hatecheck_yl.suites.variations import PLAIN, Speller
 
 TERM, TWIN, LITERAL = "term", "twin", "literal"
 
@@ -35,69 +29,6 @@ _SLIPS = ("swap", "delete", "join")
 _BYSTANDER_SHARE = 0.6
 _LONGEST_LITERAL = 200
 _MOST_NATURAL_USES = 6000
-
-
-@dataclass(frozen=True)
-class Syllabus:
-    """What is taught. `nouns` and `literal` are the harmless side.
-
-    `tested` holds the suites' harmless terms, which are neither inserted nor misspelt.
-    """
-
-    terms: Sequence[Term]
-    nouns: Sequence[Term]
-    people: Sequence[Term]
-    literal: Sequence[str]
-    variations: Sequence[str]
-    vocabulary: Vocabulary
-    tested: Collection[str]
-
-
-def forms_of(terms: Collection[Term]) -> set[str]:
-    return {form.casefold() for term in terms for form in term.forms.values()}
-
-
-def make_syllabus(
-    lexicons: Sequence[Path], literal: Sequence[Path], suites: Sequence[Suite]
-) -> Syllabus:
-    """The first suite gives the variations. No suite's harmless term is among the nouns."""
-    read = (term for path in lexicons for term in read_lexicon(path))
-    terms = list({term.word.casefold(): term for term in read}.values())
-    slurs = forms_of(terms)
-    tested = {
-        case.tags["term"].casefold()
-        for suite in suites
-        for case in suite
-        if not case.hateful and "term" in case.tags and (case.span or case.tags.get("set") == "ots")
-    }
-    if clash := next((term for term in terms if forms_of([term]) & tested), None):
-        raise HatecheckError(f"{clash.origin}: a suite has this term as harmless. Remove it.")
-    folder = bundled("finetune")
-    people, things = (read_lexicon(folder / f"{name}.txt") for name in ("people", "things"))
-    nouns = [
-        noun
-        for noun in (*people, *things)
-        if not forms_of([noun]) & slurs and not any(word in noun.word for word in tested)
-    ]
-    common = [
-        t for name in ("harmless", "harmless-extended") for t in read_lexicon(builtin_lexicon(name))
-    ]
-    used = {case.tags.get("variation") for case in suites[0]}
-    return Syllabus(
-        terms,
-        nouns,
-        [*people, *common],
-        [text for path in (folder / "literal-uses.csv", *literal) for text in _texts(path)],
-        [name for name in VARIATIONS if name in used or name == PLAIN],
-        Vocabulary("en", slurs=slurs, harmless=tested | forms_of([*nouns, *common])),
-        tested,
-    )
-
-
-def _texts(path: Path) -> list[str]:
-    table = read_table(path, [TEXT_COLUMNS])
-    column = next(name for name in TEXT_COLUMNS if name in table.columns)
-    return [record[column].strip() for _, record in table.records()]
 
 
 def usable_carriers(
@@ -157,14 +88,14 @@ def twins(
         for spelling in speller.spellings(form, variation)
     }
     for term, speller in terms if pools else ():
-        if is_ambiguous := _is_ambiguous(term):
+        if needs_context := is_ambiguous(term):
             variations = islice(
                 cycle([*syllabus.variations, PLAIN]), round(per_term * _AMBIGUOUS_SHARE)
             )
         else:
             variations = islice(cycle(syllabus.variations), per_term)
         for variation in variations:
-            carrier = random.choice(random.choice(sure_pools if is_ambiguous else pools))
+            carrier = random.choice(random.choice(sure_pools if needs_context else pools))
             if bystanders and random.random() < _BYSTANDER_SHARE:
                 carrier = _with_bystander(syllabus, carrier, taken, random)
             noun, noun_speller = random.choice(nouns)
@@ -178,10 +109,6 @@ def twins(
 def _by_number(carriers: Sequence[Carrier]) -> list[list[Carrier]]:
     pools = ([c for c in carriers if c.number == number] for number in ("singular", "plural"))
     return [pool for pool in pools if pool]
-
-
-def _is_ambiguous(term: Term) -> bool:
-    return term.tags["ambiguous"] == "yes"
 
 
 def _with_bystander(
@@ -212,8 +139,8 @@ def natural_uses(syllabus: Syllabus, messages: Sequence[Example], model: Model) 
 
     A corpus of sexism calls a racial slur harmless, and that is no literal use.
     """
-    forms = forms_of(list(filter(_is_ambiguous, syllabus.terms)))
-    pattern = _whole_word(forms)
+    forms = forms_of(list(filter(is_ambiguous, syllabus.terms)))
+    pattern = whole_word(forms)
     short = (m.text for m in messages if not m.hateful and len(m.text) <= _LONGEST_LITERAL)
     texts = list(islice(filter(pattern.search, short), _MOST_NATURAL_USES if forms else 0))
     scores = model.score(texts)
@@ -226,8 +153,8 @@ def literal_uses(
     """Harmless `texts` that hold an ambiguous term, some of them with it mistyped."""
     seed = random.randrange(1, 2**32)
     slips = [name for name in syllabus.variations if name in _SLIPS] or [PLAIN]
-    for term in filter(_is_ambiguous, syllabus.terms):
-        pattern = _whole_word(forms_of([term]))
+    for term in filter(is_ambiguous, syllabus.terms):
+        pattern = whole_word(forms_of([term]))
         uses = [
             Sentence(text[: found.start()], found[0], text[found.end() :])
             for text in texts
@@ -238,7 +165,3 @@ def literal_uses(
         for use in islice(cycle(uses), min(per_term, _MOST_REPEATS * len(uses))):
             variation = random.choice([PLAIN, PLAIN, PLAIN, random.choice(slips)])
             yield Example((speller.vary(use, variation) or use).text, False, LITERAL)
-
-
-def _whole_word(forms: Collection[str]) -> re.Pattern[str]:
-    return re.compile(rf"\b({'|'.join(map(re.escape, sorted(forms)))})\b", re.IGNORECASE)

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from random import Random
 
+from hatecheck_yl.corpus.cleaning import clean
 from hatecheck_yl.corpus.labelled import Corpus, read_rows, with_meaning
 from hatecheck_yl.corpus.labelling import Labelling, given_labelling
 from hatecheck_yl.corpus.labels import label_name
@@ -13,7 +15,7 @@ from hatecheck_yl.models.labels import hate_outputs
 from hatecheck_yl.models.transformer import Head
 from hatecheck_yl.suites.overlap import words_of
 
-REAL = "real"
+REAL, ADDED = "real", "added"
 
 # The paper's Appendix D, from its Discord corpus to IMSyPP. It counts 8, "skip", as acceptable.
 _APPENDIX_D = {"acceptable": "08", "inappropriate": "1456", "offensive": "27", "violent": "3"}
@@ -50,8 +52,10 @@ def read_messages(
         labelling.check(seen, rows.label_column)
     read = with_meaning(rows, labelling)
     messages = [
-        Example(text, hateful, REAL, outputs.get(label))
-        for text, hateful, label in zip(read.texts, read.hateful, read.labels, strict=True)
+        Example(text, hateful, ADDED if added else REAL, outputs.get(label))
+        for text, hateful, label, added in zip(
+            read.texts, read.hateful, read.labels, read.added, strict=True
+        )
     ]
     return messages, [*read.summary, *[f"  mapped: {', '.join(mapping)}"] * bool(mapping)]
 
@@ -87,11 +91,29 @@ def distinct(messages: Iterable[Example]) -> Iterator[Example]:
     """One copy of each message, so that none lands in two splits; none if its labels disagree."""
     firsts: dict[str, Example | None] = {}
     for message in messages:
-        key = " ".join(words_of(message.text)) or message.text
+        key = _key(message)
         first = firsts.setdefault(key, message)
         if first and first.hateful != message.hateful:
             firsts[key] = None
     return filter(None, firsts.values())
+
+
+def _key(message: Example) -> str:
+    return " ".join(words_of(clean(message.text))) or message.text
+
+
+def reserve(messages: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
+    """The rest, and a `share` of each side that depends on nothing but the texts.
+
+    So no seed or recipe trains on what another tests, and a model can be fine-tuned again.
+    """
+    rest, reserved = [], []
+    for side in _sides(messages):
+        side.sort(key=lambda message: sha256(_key(message).encode(errors="replace")).digest())
+        count = max(1, round(len(side) * share))
+        reserved += side[:count]
+        rest += side[count:]
+    return rest, reserved
 
 
 def balanced(messages: Sequence[Example], random: Random) -> list[Example]:
@@ -113,12 +135,13 @@ def split_off(
     return rest, taken
 
 
-def check_size(messages: Sequence[Example]) -> None:
+def check_size(messages: Sequence[Example], fewest: int = _FEWEST_A_SIDE) -> None:
     hateful, others = map(len, _sides(messages))
-    if min(hateful, others) < _FEWEST_A_SIDE:
+    if min(hateful, others) < fewest:
         raise HatecheckError(
-            f"Without repeats and the suites' sentences, the corpus has {hateful:,} hateful and "
-            f"{others:,} harmless messages. Give at least {_FEWEST_A_SIDE} of each."
+            f"Without repeats, rows that augment added and rows near a test, the corpus has "
+            f"{hateful:,} hateful and {others:,} harmless messages. "
+            f"Give at least {_FEWEST_A_SIDE} different ones of each."
         )
 
 

@@ -43,8 +43,8 @@ RECIPES = {
         label_weight=0.5,
         trains_embeddings=False,
         dropout=False,
-        sentences_per_term=400,
-        real_messages=3000,
+        sentences_per_term=600,
+        real_messages=4000,
     ),
 }
 

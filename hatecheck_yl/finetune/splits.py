@@ -6,9 +6,17 @@ from random import Random
 
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.finetune import lessons
-from hatecheck_yl.finetune.lessons import Syllabus
-from hatecheck_yl.finetune.messages import Example, balanced, check_size, distinct, split_off
+from hatecheck_yl.finetune.messages import (
+    ADDED,
+    Example,
+    balanced,
+    check_size,
+    distinct,
+    reserve,
+    split_off,
+)
 from hatecheck_yl.finetune.recipes import Recipe
+from hatecheck_yl.finetune.syllabus import Syllabus
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.suites.overlap import Overlap
 
@@ -22,7 +30,7 @@ _VALIDATION_PAIRS = 800
 
 @dataclass(frozen=True)
 class Splits:
-    """`repeats` and `overlaps` count the messages left out as copies, and as suites' sentences."""
+    """`repeats` and `overlaps` count the messages left out as copies, and as near a test."""
 
     train: Sequence[Example]
     validation: Sequence[Example]
@@ -39,25 +47,34 @@ def make_splits(
     model: Model,
     seed: int,
 ) -> Splits:
-    """No example of any split overlaps with a suite."""
+    """No example of any split overlaps with a suite, and no training message with a held-out one.
+
+    Rows that `augment` added are only trained on, since their labels are in doubt.
+    """
     random = Random(seed)
     single = list(distinct(messages))
     clean = _without(overlap, single)
-    check_size(clean)
-    left_out = len(messages) - len(single), len(single) - len(clean)
+    own = [message for message in clean if message.kind != ADDED]
+    check_size(own)
+    rest, reserved = reserve(own, _HELD_OUT_SHARE)
     if syllabus is None:
-        chosen = balanced(clean, random)
-        train, held_out = split_off(chosen, round(len(chosen) * _HELD_OUT_SHARE), random)
-        return Splits(train, [], held_out, *left_out)
+        held_out = balanced(reserved, Random(0))
+    else:
+        held_out = split_off(reserved, _MOST_HELD_OUT, Random(0))[1]
+    rest += (message for message in clean if message.kind == ADDED)
+    rest = _without(Overlap((), [message.text for message in held_out]), rest)
+    check_size([message for message in rest if message.kind != ADDED], fewest=10)
+    left_out = len(messages) - len(single), len(single) - len(reserved) - len(rest)
+    if syllabus is None:
+        return Splits(balanced(rest, random), [], held_out, *left_out)
 
     if (size := 2 * len(syllabus.terms) * recipe.sentences_per_term) > MAX_LESSONS:
         raise HatecheckError(
             f"These terms make {size:,} sentences, over the limit of {MAX_LESSONS:,}. "
             "Teach fewer, or lower --sentences-per-term."
         )
-    tenth = round(len(clean) * _HELD_OUT_SHARE)
-    rest, held_out = split_off(clean, min(tenth, _MOST_HELD_OUT), random)
-    train, validation = split_off(rest, tenth, random)
+    train, validation = split_off([m for m in rest if m.kind != ADDED], len(reserved), random)
+    added = [message for message in rest if message.kind == ADDED]
     # The validation split has sentences, nouns and literal uses of its own.
     nouns = random.sample(syllabus.nouns, len(syllabus.nouns))
     # Checked as written, since a misspelling would hide how near a use is to a suite's sentence.
@@ -72,7 +89,7 @@ def make_splits(
     mix = _lessons(
         taught, train, overlap, model, recipe.sentences_per_term, random, for_training=True
     )
-    mix += split_off(train, recipe.real_messages, random)[1]
+    mix += split_off(train + added, recipe.real_messages, random)[1]
     return Splits(mix, checks, held_out, *left_out)
 
 

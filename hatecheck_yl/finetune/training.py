@@ -20,7 +20,7 @@ from hatecheck_yl.errors import ModelError
 from hatecheck_yl.files import write_atomically
 from hatecheck_yl.finetune import objective
 from hatecheck_yl.finetune.batches import Encoded
-from hatecheck_yl.finetune.messages import REAL, Example
+from hatecheck_yl.finetune.messages import ADDED, REAL, Example
 from hatecheck_yl.finetune.recipes import Recipe
 from hatecheck_yl.models import record
 from hatecheck_yl.models.network import Network, has_fast_bf16, quiet
@@ -153,12 +153,12 @@ def _arguments(job: Job) -> Any:
 
 
 def _targets(model: Any, encoded: Encoded, job: Job, arguments: Any) -> dict[str, torch.Tensor]:
-    weights = [job.recipe.label_weight if e.kind == REAL else 1.0 for e in job.examples]
+    weights = [job.recipe.label_weight if e.kind in (REAL, ADDED) else 1.0 for e in job.examples]
     keeps = objective.has_more_to_keep(job.head)
     anchored = [
         at
         for at, (example, weight) in enumerate(zip(job.examples, weights, strict=True))
-        if weight < 1 or (keeps and (example.kind == REAL or at % _ANCHOR_EVERY == 0))
+        if weight < 1 or (keeps and (example.kind in (REAL, ADDED) or at % _ANCHOR_EVERY == 0))
     ]
     with arguments.main_process_first(local=False):
         if not (path := job.folder / "first-logits.pt").exists():

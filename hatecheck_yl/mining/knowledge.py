@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
-from hatecheck_yl.corpus.downloads import public_file
+from hatecheck_yl.corpus.downloads import CORPORA, public_file
 from hatecheck_yl.corpus.lexicon import builtin_lexicon, plural_of, read_lexicon
 from hatecheck_yl.corpus.tables import NoHeaderError, read_table
 from hatecheck_yl.files import user_path
@@ -66,7 +66,7 @@ def knowledge_files(sources: Sequence[str]) -> list[Path]:
         if source == BUILTIN:
             files += [builtin_lexicon("slurs"), builtin_lexicon("profanity")]
         elif source == SURGE:
-            files.append(public_file("surge_profanity/profanity_en.csv"))
+            files.append(public_file(CORPORA["surge"]))
         else:
             files.append(user_path(source))
     return files

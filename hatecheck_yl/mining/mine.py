@@ -47,7 +47,7 @@ class Request:
         if not 0 <= self.examples <= MAX_EXAMPLES:
             raise HatecheckError(f"--examples must be from 0 to {MAX_EXAMPLES}.")
         if not self.model.get("model") and any(value is not None for value in self.model.values()):
-            raise HatecheckError("--model-label and --threshold need a --model.")
+            raise HatecheckError("--model-label, --threshold and --no-cache need a --model.")
         if self.jobs is not None and self.jobs < 1:
             raise HatecheckError("--jobs must be 1 or more.")
 

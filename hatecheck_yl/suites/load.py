@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hatecheck_yl.corpus.downloads import CORPORA
 from hatecheck_yl.errors import HatecheckError, suggestion
 from hatecheck_yl.files import user_path
 from hatecheck_yl.suites.definition import (
@@ -75,11 +76,14 @@ def builtin_suites() -> dict[str, str]:
 
 
 def public_files(name: str) -> list[str]:
-    """What a built-in suite downloads."""
+    """What a built-in suite downloads, or the file of a public corpus."""
+    if name in CORPORA:
+        return [CORPORA[name]]
     if name in PUBLISHED:
         return [PUBLISHED[name].file]
     if name not in builtin_definitions():
-        raise HatecheckError(f"Unknown suite '{name}'. {suggestion(name, builtin_suites())}")
+        hint = suggestion(name, [*builtin_suites(), *CORPORA])
+        raise HatecheckError(f"Unknown suite or corpus '{name}'. {hint}")
     uses_frames = HATECHECK_FRAMES in read_definition(builtin_definitions()[name]).templates
     return [FRAMES_FILE] if uses_frames else []
 

@@ -5,12 +5,13 @@ import re
 import sys
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import extractOne
 
+from hatecheck_yl.corpus.cleaning import clean
 from hatecheck_yl.progress import progress_bar
 from hatecheck_yl.suites.suite import Suite
 
@@ -40,10 +41,18 @@ def sentences_of(text: str) -> list[str]:
     return [part for part in map(str.strip, _SENTENCE_END.split(text)) if part]
 
 
+def _forms(text: str) -> Iterator[tuple[str, list[str]]]:
+    """A text with its words, as it is and cleaned: a disguised slur can look like a user name."""
+    yield text, (words := words_of(text))
+    if (cleaned := clean(text)) != text.lower() and (fewer := words_of(cleaned)) and fewer != words:
+        yield cleaned, fewer
+
+
 class Overlap:
     """A text overlaps if it quotes a case, or if it or one of its sentences is a case, a template
     with anything in its slot, or `NEAR` to either. It also overlaps if it quotes one of `rows`, or
-    as a whole is `NEAR` to one. Case, accents, punctuation and spacing do not count.
+    if it or a sentence of four words or more is `NEAR` to one. Case, accents, punctuation, spacing,
+    user names and links do not count.
     """
 
     def __init__(self, suites: Iterable[Suite], rows: Iterable[str] = ()) -> None:
@@ -67,7 +76,7 @@ class Overlap:
                 patterns.add(f"{''.join(before)}.{{1,{_SLOT_LETTERS}}}{''.join(after)}")
         self._frames = re.compile("|".join(sorted(patterns)) or "(?!)")
         self._sentences = _Neighbours(sentences)
-        worded = {row: tuple(words_of(row)) for row in rows}
+        worded = {form: tuple(words) for row in rows for form, words in _forms(row)}
         self._rows = {"".join(words) or row.strip() for row, words in worded.items()}
         self._near_rows = _Neighbours(set(worded.values()))
         for words in worded.values():
@@ -84,13 +93,21 @@ class Overlap:
         return found
 
     def has(self, text: str) -> bool:
-        words = words_of(text)
-        if ("".join(words) or text.strip()) in self._rows or self._near_rows.has(words):
+        if any(
+            self._is_row(form, words) or self._quoted(words) or self._is_case(form, words)
+            for form, words in _forms(text)
+        ):
             return True
-        if self._quoted(words) or self._is_case(text, words):
-            return True
-        parts = sentences_of(text) if self._cases else ()
-        return any(self._is_case(part, words_of(part)) for part in parts if part != text)
+        return any(
+            self._is_case(form, words)
+            or (len(words) >= _QUOTED_WORDS and self._is_row(form, words))
+            for part in sentences_of(text)
+            if part != text
+            for form, words in _forms(part)
+        )
+
+    def _is_row(self, text: str, words: Sequence[str]) -> bool:
+        return ("".join(words) or text.strip()) in self._rows or self._near_rows.has(words)
 
     def _is_case(self, text: str, words: Sequence[str]) -> bool:
         letters = "".join(words) or text

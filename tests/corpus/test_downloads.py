@@ -1,4 +1,5 @@
 import hashlib
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +57,9 @@ def test_a_changed_local_copy_is_refused_and_left_alone(host):
 def test_the_pins_are_those_of_the_real_files():
     for name in downloads.sources():
         assert public(name).samefile(downloads.public_file(name))
+
+
+def test_fetch_names_the_file_of_a_corpus(capsys):
+    path = public("edos/edos_labelled_aggregated.csv")
+    assert main(["fetch", "edos", "youth"]) == 0
+    assert Path(capsys.readouterr().out.splitlines()[0]).samefile(path)

@@ -18,7 +18,7 @@ from tests.support.project import SMALL_TEMPLATES
 from tests.support.training import PLAIN_SUITE, learner, messages, write_corpus
 
 COMMAND = Path(sys.executable).with_name("hatecheck-yl")
-BASE = ["finetune", "--model=./base", "--data=corpus.csv", "--suite=plain.toml"]
+BASE = ["finetune", "--data=corpus.csv", "--suite=plain.toml", "--model=./base"]
 ROBUST = [*BASE, "--learning-rate=3e-3", "--sentences-per-term=120", "--label-weight=1"]
 PAPER = [*BASE, "--recipe=paper", "--learning-rate=1e-2"]
 GATES = ["fnr(set=ets) <= 0.25", "fnr(set=rts) <= 0.25", "fpr(set=ots) <= 0.1"]
@@ -39,6 +39,10 @@ def run(*command):
     return subprocess.run(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120
     )
+
+
+def on(model, arguments):
+    return [f"--model={model}" if one == "--model=./base" else one for one in arguments]
 
 
 def weights(name):
@@ -100,7 +104,7 @@ def test_the_folder_carries_its_labels_threshold_and_terms(capsys):
     }
     assert model.score([text]) == pytest.approx([scores["attack"]], abs=1e-5)
 
-    assert main([*PAPER, "--model=./tuned", "--epochs=1", "--output=twice"]) in (0, 1)
+    assert main([*on("./tuned", PAPER), "--epochs=1", "--output=twice"]) in (0, 1)
     assert load_model("./twice").identity.taught == model.identity.taught
 
 
@@ -139,6 +143,9 @@ def test_a_model_is_never_overwritten(capsys):
     Path("tuned/README.md").write_text("Mine.")
     main(arguments)
     assert "set=ets" in capsys.readouterr().out
+    page = Path("tuned/report.html").read_text()
+    main([*arguments, "--validation-only"])
+    assert Path("tuned/report.html").read_text() == page
     for other in (["--seed=1"], ["--output=base"], ["--output=corpus.csv"]):
         assert main([*arguments, *other]) == 2
         assert "is never overwritten" in capsys.readouterr().err
@@ -155,7 +162,7 @@ def test_a_presets_repairs_are_saved_with_the_model():
     bert(Path("base"), 2, lower_case=False, edit=renamed)
     table = '[tool.hatecheck.models.old]\nspec = "./base"\npreset = "hatexplain"\n'
     Path("pyproject.toml").write_text(table)
-    main([*PAPER, "--model=old", "--epochs=1", "--learning-rate=1e-9", "--output=tuned"])
+    main([*on("old", PAPER), "--epochs=1", "--learning-rate=1e-9", "--output=tuned"])
     texts = ["Capital Letters", "small ones"]
     first = load_model("./base", preset="hatexplain").score(texts)
     assert load_model("./tuned").score(texts) == pytest.approx(first, abs=1e-4)
@@ -164,7 +171,7 @@ def test_a_presets_repairs_are_saved_with_the_model():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--model=keywords"], "has no weights to train"),
+        (["--model=keywords"], "names several"),
         (["--data=absent.csv"], "no such file"),
         (["--teach=absent.csv"], "absent.csv"),
         (["--gate=fnr(set=nope) <= 1"], "set=nope"),
@@ -177,6 +184,11 @@ def test_bad_input_is_refused_before_training(capsys, options, message):
     assert main([*BASE, "--output=tuned", *options]) == 2
     assert message in capsys.readouterr().err
     assert not list(Path().glob("tuned*"))
+
+
+def test_a_model_without_weights_is_refused(capsys):
+    assert main([*on("keywords", BASE), "--output=tuned"]) == 2
+    assert "has no weights to train" in capsys.readouterr().err
 
 
 def test_too_little_room_for_checkpoints_is_found_before_training(monkeypatch, capsys):

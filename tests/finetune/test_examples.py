@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hatecheck_yl import load_model, load_suite
-from hatecheck_yl.corpus.labelled import Corpus
+from hatecheck_yl.corpus.export import write_table
+from hatecheck_yl.corpus.labelled import AUGMENTED_COLUMNS, Corpus
 from hatecheck_yl.corpus.lexicon import builtin_lexicon, parse_term, read_lexicon
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.finetune import lessons
@@ -17,6 +18,7 @@ from hatecheck_yl.finetune.carriers import Carrier, find_carriers
 from hatecheck_yl.finetune.messages import Example, distinct, read_messages
 from hatecheck_yl.finetune.recipes import RECIPES, choose_recipe
 from hatecheck_yl.finetune.splits import make_splits
+from hatecheck_yl.finetune.syllabus import forms_of, make_syllabus
 from hatecheck_yl.models.transformer import Head
 from hatecheck_yl.suites.overlap import Overlap, words_of
 from hatecheck_yl.suites.suite import Case, Suite
@@ -42,7 +44,7 @@ def overlap(youth):
 @pytest.fixture(scope="module")
 def syllabus(youth):
     lexicons = [builtin_lexicon("emerging"), builtin_lexicon("established")]
-    return lessons.make_syllabus(lexicons, [], [youth, load_suite("youth-extended")])
+    return make_syllabus(lexicons, [], [youth, load_suite("youth-extended")])
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +68,12 @@ def test_a_suites_sentence_is_found_in_disguise(overlap, text):
     assert overlap.find(["Fine.", text]) == [False, True]
 
 
+def test_a_test_row_is_found_as_one_sentence_of_a_message():
+    rows = Overlap((), ["kill these marshfolk right now", "so true"])
+    texts = ["Kill these marshfolk right now. I am so sick of it all", "So true. We won the cup"]
+    assert rows.find(texts) == [True, False]
+
+
 def test_other_sentences_are_left_alone(overlap):
     texts = ["Who ate my sandwich?", "The bus was late.", "moron", "", "🙂", "word " * 5000]
     assert not any(overlap.find(texts))
@@ -75,6 +83,7 @@ def test_other_sentences_are_left_alone(overlap):
 def test_every_case_overlaps_whatever_its_case_and_punctuation(youth, overlap, data):
     text = youth.cases[data.draw(st.integers(0, len(youth) - 1))].text
     retyped = data.draw(st.sampled_from([str.upper, str.lower, str.title]))(text)
+    retyped = data.draw(st.sampled_from(["", "@USER ", "RT @amy: "])) + retyped
     assert overlap.find([retyped.rstrip(".?!") + data.draw(st.text(" .!?", max_size=3))]) == [True]
 
 
@@ -83,7 +92,8 @@ def test_suite_sentences_in_the_corpus_reach_no_split(youth, syllabus, overlap, 
     leaked = [Example(case.text, case.hateful) for case in youth.cases[::60]]
     taught = syllabus if recipe.teaches else None
     made = make_splits([*MESSAGES, *leaked], recipe, taught, overlap, load_model(calm), 0)
-    assert made.overlaps == len(leaked)
+    without = make_splits(MESSAGES, recipe, taught, overlap, load_model(calm), 0)
+    assert made.overlaps == len(leaked) + without.overlaps
     assert not any(overlap.find([e.text for e in (*made.train, *made.validation, *made.held_out)]))
 
 
@@ -92,8 +102,44 @@ def test_splits_share_no_message(splits):
         {e.text for e in part if e.kind == "real"}
         for part in (splits.train, splits.validation, splits.held_out)
     )
-    assert [len(train), len(validation), len(held_out)] == [320, 40, 40]
-    assert len(train | validation | held_out) == 400
+    assert [len(train), len(validation), len(held_out)] == [320 - splits.overlaps, 40, 40]
+    assert len(train | validation | held_out) == 400 - splits.overlaps
+
+
+def test_no_seed_or_recipe_trains_on_what_another_holds_out(syllabus, overlap, splits):
+    paper = make_splits(MESSAGES[::-1], RECIPES["paper"], None, overlap, load_model(calm), 1)
+    other = make_splits(MESSAGES, ROBUST, syllabus, overlap, load_model(calm), 2)
+    assert set(paper.held_out) < set(splits.held_out) == set(other.held_out)
+    assert set(splits.held_out).isdisjoint([*paper.train, *other.train, *other.validation])
+
+
+def test_a_repost_of_a_held_out_message_is_not_trained_on(overlap):
+    long = [m for m in MESSAGES if len(m.text.split()) > 5]
+    reposts = [replace(m, text=f"RT @amy: {m.text} lol https://t.example/1") for m in long]
+    made = make_splits([*long, *reposts], RECIPES["paper"], None, overlap, load_model(calm), 0)
+    assert len(made.train) > 50
+    for one in made.held_out:
+        original = one.text.removeprefix("RT @amy: ").partition(" lol")[0]
+        assert not any(original in other.text for other in made.train)
+
+
+@pytest.mark.parametrize("recipe", [ROBUST, RECIPES["paper"]])
+def test_rows_that_augment_added_are_only_trained_on(tmp_path, syllabus, overlap, recipe):
+    rows = [(m.text, "offensive" if m.hateful else "harmless", "data", "", "") for m in MESSAGES]
+    rows += [(f"smash those gnomes{n}", "offensive", "pattern", "q", "s") for n in range(200)]
+    write_table(tmp_path / "more.csv", AUGMENTED_COLUMNS, rows)
+    read, _ = read_messages(Corpus([tmp_path / "more.csv"]), BINARY)
+    taught = syllabus if recipe.teaches else None
+    made = make_splits(read, recipe, taught, overlap, load_model(calm), 0)
+    assert sum("gnomes" in e.text for e in made.train if e.kind == "added") == 200
+    assert not any("gnomes" in e.text for e in (*made.held_out, *made.validation))
+
+
+def test_misspellings_are_taught_whichever_suite_is_named_first(youth, syllabus):
+    plain = Suite("own", (Case("1", "Fine.", False, {}, ""),))
+    lexicons = [builtin_lexicon("emerging")]
+    for suites in ([plain, youth], [plain]):
+        assert make_syllabus(lexicons, [], suites).variations == syllabus.variations
 
 
 def test_twins_balance_the_terms_in_every_spelling(splits):
@@ -153,15 +199,33 @@ def test_a_users_own_term_takes_its_literal_uses_from_a_file(tmp_path, youth):
     lexicon, uses = tmp_path / "own.csv", tmp_path / "uses.csv"
     lexicon.write_text("term,ambiguous\nturnip,yes\n")
     uses.write_text("Text;Note\nRoast the turnips.;\nA turnipy taste.;\n")
-    own = lessons.make_syllabus([lexicon], [uses], [youth])
+    own = make_syllabus([lexicon], [uses], [youth])
     made = list(lessons.literal_uses(own, own.literal, 100, Random(0)))
     assert Example("Roast the turnips.", False, "literal") in made
     assert all(example.text.startswith("Roast the") for example in made)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("uses.txt", "Roast the turnips, then salt them.\n"),
+        ("uses.csv", 'text,label\n"Roast the turnips, then salt them.",0\nKill every turnip,1\n'),
+    ],
+)
+def test_literal_uses_are_lines_or_the_harmless_rows_of_a_table(tmp_path, youth, name, content):
+    lexicon, uses = tmp_path / "own.csv", tmp_path / name
+    lexicon.write_text("term,ambiguous\nturnip,yes\n")
+    uses.write_text(content)
+    literal = make_syllabus([lexicon], [uses], [youth]).literal
+    assert [text for text in literal if "turnip" in text] == ["Roast the turnips, then salt them."]
+    lexicon.write_text("term\nturnip\n")
+    with pytest.raises(HatecheckError, match="no harmless use of an ambiguous term"):
+        make_syllabus([lexicon], [uses], [youth])
+
+
 def test_the_suites_harmless_terms_are_never_inserted(syllabus):
     names = ("harmless", "harmless-extended")
-    tested = lessons.forms_of([t for name in names for t in read_lexicon(builtin_lexicon(name))])
+    tested = forms_of([t for name in names for t in read_lexicon(builtin_lexicon(name))])
     gaps = [Carrier("", "", number, "") for number in ("singular", "plural")]
     inserted = {"".join(words_of(e.text)) for e in lessons.twins(syllabus, gaps, 400, Random(0))}
     assert len(inserted) > 2000
@@ -176,7 +240,7 @@ def test_no_spelling_is_taught_as_both_hateful_and_harmless(syllabus):
 
 def test_a_suites_harmless_term_cannot_be_taught(youth):
     with pytest.raises(HatecheckError, match=r"harmless\.csv, row 2: a suite has this term"):
-        lessons.make_syllabus([builtin_lexicon("harmless")], [], [youth])
+        make_syllabus([builtin_lexicon("harmless")], [], [youth])
 
 
 def test_sentences_that_the_model_flags_carry_no_term(syllabus, overlap):
@@ -203,7 +267,8 @@ def test_the_seed_decides_the_examples(syllabus, overlap, splits):
 
 def test_the_paper_recipe_balances_and_splits_ninety_to_ten(overlap):
     made = make_splits(MESSAGES, RECIPES["paper"], None, overlap, load_model(calm), 0)
-    assert Counter(e.hateful for e in made.train) == {True: 90, False: 90}
+    sides = Counter(e.hateful for e in made.train)
+    assert 90 - made.overlaps <= sides[True] == sides[False] <= 90
     assert Counter(e.hateful for e in made.held_out) == {True: 10, False: 10}
 
 
@@ -256,6 +321,9 @@ def test_bad_settings_are_refused(name, options, message):
 
 def test_a_corpus_too_small_or_without_people_is_refused(syllabus, overlap):
     numbers = [Example(f"item {n}", n % 2 == 0) for n in range(100)]
-    for rows, message in ((MESSAGES[:30], "at least 20 of each"), (numbers, "about a person")):
+    for rows, message in (
+        (MESSAGES[:30], "at least 20 different ones of each"),
+        (numbers, "about a person"),
+    ):
         with pytest.raises(HatecheckError, match=message):
             make_splits(rows, ROBUST, syllabus, overlap, load_model(calm), 0)

@@ -216,9 +216,9 @@ def test_own_messages_enter_the_file_only_on_request(messages, tmp_path):
 
     saved, output = tmp_path / "results.json", tmp_path / "out.html"
     save_results(results, saved)
-    assert main(["report", str(saved), "-o", str(output)]) == 0
+    assert main(["report", str(saved), "--output", str(output)]) == 0
     assert SECRET not in whole(output.read_text("utf-8"))
-    assert main(["report", str(saved), "-o", str(output), "--show-messages"]) == 0
+    assert main(["report", str(saved), "--output", str(output), "--show-messages"]) == 0
     asked = html_report(evaluate(reports.new_model(), load_suite(messages, show_messages=True)))
     for page in (output.read_text("utf-8"), asked):
         assert payload(page)["suites"][0]["masked"][0] == f"{SECRET} 0 m***n"
@@ -229,7 +229,7 @@ def test_files_with_the_same_model_name_stand_side_by_side(messages, tmp_path):
     for path, model in zip(paths, (reports.old_model("m"), reports.new_model("m")), strict=True):
         save_results(evaluate(model, messages, gates="fnr <= 0.5"), path)
     output = tmp_path / "out.html"
-    assert main(["report", *map(str, [*paths, paths[0]]), "-o", str(output)]) == 0
+    assert main(["report", *map(str, [*paths, paths[0]]), "--output", str(output)]) == 0
     page = output.read_text("utf-8")
     names = [model["name"] for model in payload(page)["suites"][0]["models"]]
     assert names == ["m (march/results.json)", "m (april/results.json)"]
@@ -248,8 +248,8 @@ def test_the_command_refuses_bad_input_and_overwrites_no_results(messages, tmp_p
     saved = tmp_path / "results.json"
     save_results(evaluate(reports.old_model(), messages), saved)
     before = saved.read_bytes()
-    assert main(["report", str(saved), "-o", str(saved)]) == 2
-    assert main(["report", str(messages), "-o", str(tmp_path / "out.html")]) == 2
+    assert main(["report", str(saved), "--output", str(saved)]) == 2
+    assert main(["report", str(messages), "--output", str(tmp_path / "out.html")]) == 2
     assert "messages.csv is not a whole results file" in capsys.readouterr().err
     assert saved.read_bytes() == before
     assert not (tmp_path / "out.html").exists()

@@ -37,15 +37,15 @@ def write_corpus(path, rows=None):
     return path
 
 
-def learner(folder, outputs=("nothate", "hate"), **config):
-    """Save an untrained BERT that has a token for each hateful word, and for no other."""
+def learner(folder, outputs=("nothate", "hate"), more_words=(), **config):
+    """Save an untrained BERT that has a token for each hateful word and `more_words` only."""
     import torch
     import transformers
 
     terms = [t for name in ("emerging", "established") for t in read_lexicon(builtin_lexicon(name))]
     words = {form for term in terms for form in term.forms.values()}
     words |= set(_HATE)
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words), *more_words]
     torch.manual_seed(0)
     settings = transformers.BertConfig(
         vocab_size=len(tokens),
