@@ -6,7 +6,7 @@ python benchmarks/experiment.py [PART...] [--seed N...] [--folder DIR] [--augmen
   turkish-all   also with larger vectors, and with normalisation
   turkish-bert  the BERT pipelines, with a multilingual BERT, on a quarter of the rows
   olid          Table 2's pipelines, on OLID and on each --augmented file
-  identities    the pipelines that `olid` left in --folder, on HateCheck's identity cases
+  identities    what `olid` left in --folder for those files, on HateCheck's identity cases
 
 The corpora are read from HATECHECK_DATA_DIR. With a --folder, a second run resumes the first.
 """
@@ -137,9 +137,11 @@ def olid(folder: Path, options: argparse.Namespace) -> None:
 def identities(folder: Path, options: argparse.Namespace) -> None:
     suite, output = load_suite("hatecheck"), folder.with_name("olid") / "pipelines"
     groups = [[c.text for c in suite if c.tags["functionality"] == f] for f in IDENTITY_CASES]
+    sets = {"baseline", "baseline+weights", *(path.stem for path in options.augmented or ())}
     rows = []
     for entry in json.loads((output / "figures.json").read_text())["figures"]:
-        if entry["pipeline"] in (options.pipeline or [entry["pipeline"]]):
+        is_wanted = entry["pipeline"] in (options.pipeline or [entry["pipeline"]])
+        if is_wanted and entry["training"] in sets:
             shares = []
             for model in (load_model(output / name) for name in entry["folders"]):
                 model.score(text for texts in groups for text in texts)

@@ -10,7 +10,7 @@ set. After Ctrl-C, the same command resumes. Example:
 import argparse
 from pathlib import Path
 
-from hatecheck_yl.cli.mine import MANY, add_reading_arguments
+from hatecheck_yl.cli.arguments import MANY, add_reading_arguments, given_corpus
 
 NAME = "experiment"
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pipeline", **MANY, choices=_PIPELINES, metavar="NAME", help=", ".join(_PIPELINES))
     add("--language", choices=["en", "tr"], default="en", help="default: en")
     add("--normalise", action="store_true", help="compare with and without (Turkish)")
-    add("--seed", **MANY, type=int, help="default: 0 1 2")
+    add("--seed", **MANY, type=int, metavar="N", help="default: 0 1 2")
     add("--examples", type=int, default=0, metavar="N", help="quote N mistakes of each kind")
     add_reading_arguments(parser)
 
@@ -47,14 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hatecheck_yl.corpus.labelled import Corpus
     from hatecheck_yl.experiment.experiment import Request, experiment
 
     given = {name: getattr(options, name) for name in _SCHEDULE}
     request = Request(
-        baseline=Corpus(
-            options.data, options.text_column, options.label_column, options.hate, options.ignore
-        ),
+        baseline=given_corpus(options),
         augmented=options.augmented,
         tests=options.test,
         validation=options.validation,

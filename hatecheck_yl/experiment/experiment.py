@@ -7,8 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count  # type: ignore[import-untyped]
-
 from hatecheck_yl.corpus.labelled import Corpus
 from hatecheck_yl.corpus.unlabelled import TextColumn, find_message_files
 from hatecheck_yl.errors import HatecheckError, ModelError
@@ -192,7 +190,7 @@ def _train(slots: Sequence[Slot], total: int, resources: _Resources, request: Re
     if own := _of(slots, WORD2VEC):
         from hatecheck_yl.experiment.word_pipelines import train_with_own_vectors
 
-        train_with_own_vectors(own, request.jobs or cpu_count())
+        train_with_own_vectors(own, request.jobs)
     if resources.checkpoint and (encoded := _of(slots, *_ON_ENCODER)):
         from hatecheck_yl.experiment.encoder_pipelines import train_on_encoder
 

@@ -10,8 +10,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hatecheck_yl.corpus.export import unescape_cell
-from hatecheck_yl.corpus.labelled import Corpus, Labelled, Rows, read_rows, with_meaning
+from hatecheck_yl.corpus.labelled import (
+    AUGMENTED_COLUMNS,
+    Corpus,
+    Labelled,
+    Rows,
+    read_rows,
+    with_meaning,
+)
 from hatecheck_yl.corpus.labelling import given_labelling
 from hatecheck_yl.corpus.tables import NoHeaderError, read_table
 from hatecheck_yl.errors import HatecheckError, listing
@@ -22,7 +28,6 @@ from hatecheck_yl.suites.overlap import words_of
 
 BASELINE = "baseline"
 
-_AUGMENT_COLUMNS = ("text", "label", "origin", "query")
 _FEWEST_A_SIDE = 20
 _VALIDATION_SHARE = 0.1
 
@@ -85,8 +90,7 @@ def read_inputs(
 
     def read(files: Sequence[Path]) -> Labelled:
         if all(map(_is_augmented, files)):
-            found = _with_meaning(files, read_rows(Corpus(files, "text", "label")), (), ())
-            return replace(found, texts=[*map(unescape_cell, found.texts)])
+            return _with_meaning(files, read_rows(Corpus(files, "text", "label")), (), ())
         rows = read_rows(replace(baseline, files=files))
         seen.update(rows.seen)
         # A rare label may be missing from one file, but not every hateful one.
@@ -125,7 +129,7 @@ def _with_meaning(
 
 def _is_augmented(path: Path) -> bool:
     try:
-        return path.is_file() and bool(read_table(path, [[name] for name in _AUGMENT_COLUMNS]))
+        return path.is_file() and bool(read_table(path, [[name] for name in AUGMENTED_COLUMNS]))
     except NoHeaderError:
         return False
 

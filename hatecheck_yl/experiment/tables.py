@@ -23,11 +23,14 @@ def inputs_summary(inputs: Inputs, sets: Sets) -> Iterator[Block]:
     for name, file in inputs.files():
         first, *details = file.summary
         yield from map(Line, [f"{name}: {first}", *details])
+    for name, test in inputs.tests.items():
+        if added := sum(test.added):
+            yield Line(f"{name}: augment added {added:,} of these, which flatters augmented sets")
     for part in sets.training:
         if dropped := len(inputs.training[part.name].texts) - len(part.texts):
             yield Line(f"{part.name}: left out {dropped:,} that are test or validation messages")
         if lacking := len({*sets.training[0].keys} - {*part.keys}):
-            yield Line(f"{part.name}: lacks {lacking:,} of the baseline's messages", "caution")
+            yield Line(f"{part.name}: lacks {lacking:,} of the baseline's messages")
 
 
 def figure_tables(outcomes: Sequence[Outcome], comparisons: Sequence[Comparison]) -> list[Block]:

@@ -5,6 +5,8 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from joblib import cpu_count  # type: ignore[import-untyped]
+
 from hatecheck_yl.corpus.shards import Workers
 from hatecheck_yl.experiment.store import Slot
 from hatecheck_yl.experiment.svm import fit_svm
@@ -18,12 +20,17 @@ from hatecheck_yl.experiment.vectors import (
 )
 from hatecheck_yl.progress import announce
 
+# Below this, starting processes takes longer than the work.
+_WORTH_PROCESSES_TEXTS = 30_000
 
-def train_with_own_vectors(slots: Sequence[Slot], jobs: int) -> None:
+
+def train_with_own_vectors(slots: Sequence[Slot], jobs: int | None) -> None:
     """The plain and the weighted baseline share their vectors."""
     groups: dict[tuple[str, int], list[Slot]] = {}
     for slot in slots:
         groups.setdefault((slot.trial.messages.digest, slot.trial.seed), []).append(slot)
+    texts = sum(len(first.trial.messages.texts) for first, *_ in groups.values())
+    jobs = jobs or (cpu_count() if texts >= _WORTH_PROCESSES_TEXTS else 1)
     workers = Workers(min(jobs, len(groups)))
     train = partial(_train_group, show_progress=workers.in_process)
     for _ in workers.map(train, list(groups.values()), "Training Word2Vec-SVM"):

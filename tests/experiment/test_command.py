@@ -15,6 +15,7 @@ from sklearn.metrics import f1_score, recall_score, roc_auc_score
 from hatecheck_yl import load_model
 from hatecheck_yl.cli.main import main
 from hatecheck_yl.corpus.export import write_table
+from hatecheck_yl.corpus.labelled import AUGMENTED_COLUMNS
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.experiment import experiment, training
 from hatecheck_yl.files import locked
@@ -175,9 +176,10 @@ def test_reading_options_hold_for_own_files_and_not_for_those_of_augment(capsys)
     own("train.csv", TRAIN, ["OFF", "OFF", "THREAT"])
     own("test.csv", TEST, ["OFF"])
     rows = [
-        (text, ["harmless", "offensive"][label], "data", "") for text, label in TRAIN[1:] + ADDED
+        (text, ["harmless", "offensive"][label], "data", "", "")
+        for text, label in TRAIN[1:] + ADDED
     ]
-    write_table(Path("loose.csv"), ["text", "label", "origin", "query"], rows)
+    write_table(Path("loose.csv"), AUGMENTED_COLUMNS, rows)
     options = ["--text-column=said", "--label-column=task a", "--augmented=loose.csv", "--hate=OFF"]
     assert main([*WORDS, *options, "--hate=THREAT"]) == 0
     assert provenance("word2vec-svm/baseline/seed-0")["hateful"] == 75
@@ -185,6 +187,13 @@ def test_reading_options_hold_for_own_files_and_not_for_those_of_augment(capsys)
     assert "loose: lacks 1 of the baseline's messages" in capsys.readouterr().out
     assert main([*WORDS, *options, "--hate=TREAT"]) == 2
     assert "No message has the label 'treat'" in capsys.readouterr().err
+
+
+def test_a_test_set_with_labels_from_patterns_is_pointed_out(capsys):
+    rows = [(text, label, ["data", "pattern"][label], "", "") for text, label in TEST]
+    write_table(Path("test.csv"), AUGMENTED_COLUMNS, rows)
+    assert main(WORDS) == 0
+    assert "test: augment added 30 of these" in capsys.readouterr().out
 
 
 def test_messages_are_quoted_only_on_request_and_masked(capsys):
