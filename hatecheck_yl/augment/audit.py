@@ -25,14 +25,25 @@ ANSWERS = {
 }
 
 _COLUMNS = ("text", "decision", "drawn_as", "query", "source", "id")
+_NEEDED = ("text", "decision", "drawn_as", "id")
+_SIGNS = (("text", "drawn_as"), ("drawn_as", "id"), ("decision", "query", "id"))
 _ID = re.compile("m[0-9a-f]{16}")
 
 Row = dict[str, str]
 
 
+def sheet_beside(output: Path) -> Path:
+    return output.parent / f"{output.stem}.audit.csv"
+
+
 def is_audit_sheet(path: Path) -> bool:
+    """Also if a column was renamed or deleted, so that `read_audit` can say so."""
+    return any(has_columns(path, *names) for names in _SIGNS)
+
+
+def has_columns(path: Path, *names: str) -> bool:
     try:
-        read_table(path, [["text"], ["drawn_as"]])
+        read_table(path, [[name] for name in names])
     except NoHeaderError:
         return False
     return True
@@ -44,7 +55,13 @@ def read_audit(path: Path) -> list[Row]:
         return []
     if not is_audit_sheet(path):
         raise HatecheckError(f"{path} exists and is no audit sheet. Name another with --audit.")
-    table = read_table(path, [["text"], ["decision"], ["drawn_as"], ["id"]])
+    if not has_columns(path, *_NEEDED):
+        missing = " and ".join(f"'{name}'" for name in _NEEDED if not has_columns(path, name))
+        raise HatecheckError(
+            f"{path} is an audit sheet, but its header lacks {missing or 'a column'}. "
+            f"Restore the names that augment wrote: {', '.join(_COLUMNS)}."
+        )
+    table = read_table(path, [[name] for name in _NEEDED])
     table.check_length(MAX_ROWS, "That is more than a run draws.")
     if table.leaves_text_out():
         raise HatecheckError(
@@ -72,9 +89,9 @@ def write_audit(path: Path, rows: Sequence[Row]) -> None:
     write_table(path, columns, ([row.get(column, "") for column in columns] for row in rows))
 
 
-def message_id(hit: Hit) -> str:
+def message_id(cleaned: str) -> str:
     """A decision holds under any seed, and when the text is edited. A letter keeps Excel off it."""
-    return f"m{key_of(hit.text, 0):016x}"
+    return f"m{key_of(cleaned, 0):016x}"
 
 
 def draw_sample(hits: Iterable[Hit], size: int) -> list[Hit]:
@@ -89,7 +106,7 @@ def updated(rows: Sequence[Row], sample: Sequence[Hit], mentions: Sequence[Hit])
     sheet, carried = [], set()
     for kind, hits in ((SAMPLE, sample), (MENTION, mentions)):
         for hit in hits:
-            earlier = by_id.get(name := message_id(hit), {"text": hit.text, "decision": ""})
+            earlier = by_id.get(name := message_id(hit.text), {"text": hit.text, "decision": ""})
             carried.add(id(earlier))
             ours = {"id": name, "drawn_as": kind, "query": hit.query, "source": hit.source}
             sheet.append(earlier | ours)

@@ -2,58 +2,44 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from hatecheck_yl.augment import audit
 from hatecheck_yl.augment.audit import HARMLESS, OFFENSIVE
+from hatecheck_yl.augment.checksums import write_checked
+from hatecheck_yl.augment.data import Data, read_data
+from hatecheck_yl.augment.guard import Guard
 from hatecheck_yl.augment.harmless import read_harmless
 from hatecheck_yl.augment.lists import read_lists
 from hatecheck_yl.augment.matching import Matcher
+from hatecheck_yl.augment.paths import check_written, with_files
 from hatecheck_yl.augment.queries import Queries, build_queries
 from hatecheck_yl.augment.request import Request
 from hatecheck_yl.augment.retrieval import Collector, Found, Search, retrieve
 from hatecheck_yl.augment.selection import Selection, Selector
 from hatecheck_yl.augment.shortlist import key_of
-from hatecheck_yl.augment.x_queries import QUERY_COLUMNS, export_queries
+from hatecheck_yl.augment.x_queries import export_queries
 from hatecheck_yl.augment.x_search import XSearch
-from hatecheck_yl.corpus.cleaning import clean
-from hatecheck_yl.corpus.export import check_table_name, write_table
-from hatecheck_yl.corpus.labelled import MAX_MESSAGES, Labelled, read_labelled
-from hatecheck_yl.corpus.shards import find_files, start_workers
-from hatecheck_yl.corpus.tables import NoHeaderError, read_table
-from hatecheck_yl.corpus.unlabelled import TextColumn, find_message_files, read_texts
+from hatecheck_yl.corpus.labelled import AUGMENTED_COLUMNS
+from hatecheck_yl.corpus.shards import start_workers
+from hatecheck_yl.corpus.unlabelled import TextColumn
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import check_outputs, locked
-from hatecheck_yl.progress import progress_bar
-from hatecheck_yl.suites.load import load_suites
-from hatecheck_yl.suites.overlap import ALWAYS_GUARDED, Overlap
-
-COLUMNS = ("text", "label", "origin", "query", "source")
+from hatecheck_yl.files import locked
 
 # By default one query gives at most this share of the rows, or this many.
 _QUERY_SHARE, _LEAST_CAP = 0.05, 10
 
 
-@dataclass(frozen=True)
-class _Data:
-    """The cleaned rows that stay, with their labels, and the keys of all that had a label."""
-
-    rows: Sequence[tuple[str, str]]
-    keys: set[int]
-    summary: Sequence[str]
-
-
 def augment(request: Request) -> Iterator[str]:
     """Write the augmented table, and yield the lines of a summary that shows no word or message."""
-    request = _with_files(request)
+    request = with_files(request)
     lists = read_lists(request.words, request.entities, request.language)
     queries = build_queries(lists, request.mode)
-    _check_outputs(request, lists.files)
+    check_written(request, lists.files)
     yield (
         f"{len(queries):,} queries ({queries.mode}) from {len(lists.words):,} forms of offensive "
         f"words and {len(lists.entities):,} entities"
@@ -78,11 +64,10 @@ def _add_rows(request: Request, queries: Queries, output: Path, sheet_path: Path
         if request.x_posts
         else None
     )
-    tests = _read_tests(request)
-    overlap = Overlap(load_suites([*request.suite, *ALWAYS_GUARDED]), tests)
-    data = _read_data(request, overlap)
+    guard = Guard(request)
+    data = read_data(request, guard)
     yield from data.summary
-    search, selector = _plan(request, queries, data, overlap, sheet)
+    search, selector = _plan(request, queries, data, guard, sheet)
 
     found = search.nothing_found()
     if request.source:
@@ -101,8 +86,8 @@ def _add_rows(request: Request, queries: Queries, output: Path, sheet_path: Path
     chosen = selector.select(found)
     yield from _describe(request, found, chosen, search.cap, x)
 
-    rows = _table(request, data, chosen)
-    write_table(output, COLUMNS, rows)
+    rows = _table(data, chosen, guard)
+    write_checked(output, AUGMENTED_COLUMNS, rows)
     offensive = sum(row[1] == OFFENSIVE for row in rows)
     yield f"Wrote {len(rows):,} rows, {offensive:,} of them offensive, to {output}"
     sample = audit.draw_sample(chosen.drawn, request.audit_size)
@@ -118,80 +103,10 @@ def _add_rows(request: Request, queries: Queries, output: Path, sheet_path: Path
         yield f"Next: {command} ({waiting:,} rows), then this command again"
 
 
-def _with_files(request: Request) -> Request:
-    output = request.output
-    return replace(
-        request,
-        data=replace(request.data, files=find_files(request.data.files)),
-        harmless=replace(request.harmless, files=find_files(request.harmless.files)),
-        source=find_message_files(request.source),
-        test=find_message_files(request.test),
-        audit=request.audit or (output and output.parent / f"{output.stem}.audit.csv"),
-    )
-
-
-def _check_outputs(request: Request, lists: Sequence[Path]) -> None:
-    tables = [*filter(None, (request.output, request.output and request.audit))]
-    tables += filter(None, [request.export_queries])
-    for path in tables:
-        check_table_name(path)
-    inputs = [*request.data.files, *request.harmless.files, *request.source, *request.test, *lists]
-    stores = [request.x_store] if request.x_posts else []
-    check_outputs([*tables, *stores], [*inputs, *map(Path, request.suite)])
-    for earlier, columns in ((request.output, COLUMNS), (request.export_queries, QUERY_COLUMNS)):
-        if earlier and earlier.is_file() and earlier.stat().st_size:
-            try:
-                is_ours = read_table(earlier, [columns]).columns == columns
-            except NoHeaderError:
-                is_ours = False
-            if not is_ours:
-                raise HatecheckError(
-                    f"{earlier} exists and is not as augment wrote it. Choose another file."
-                )
-
-
-def _read_tests(request: Request) -> list[str]:
-    column = TextColumn("test", request.test_column, request.data.text_column)
-    tests: list[str] = []
-    for path in request.test:
-        before = len(tests)
-        for _, text in read_texts(path, column):
-            if len(tests) == MAX_MESSAGES:
-                raise HatecheckError(f"{path}: over {MAX_MESSAGES:,} test messages.")
-            tests.append(clean(text, request.language))
-        if not any(tests[before:]):
-            raise HatecheckError(f"{path} holds no message to keep out. Check --test-column.")
-    return tests
-
-
-def _read_data(request: Request, overlap: Overlap) -> _Data:
-    read = read_labelled(request.data) if request.data.files else Labelled([], [], [], [])
-    texts = [clean(text, request.language) for text in read.texts]
-    labelled = zip(texts, read.hateful, overlap.find(texts), strict=True)
-    rows = [
-        (text, OFFENSIVE if hateful else HARMLESS)
-        for text, hateful, is_near in labelled
-        if text and not is_near
-    ]
-    if texts and not rows:
-        raise HatecheckError(
-            "No row of --data is left: each is near a test, or is empty after cleaning. "
-            "Check --test and --text-column."
-        )
-    summary = list(read.summary)
-    if len(rows) < len(texts):
-        empty = texts.count("")
-        summary.append(
-            f"  left out: {len(texts) - len(rows) - empty:,} near a test or a suite's sentence, "
-            f"{empty:,} empty after cleaning"
-        )
-    return _Data(rows, {key_of(text, request.seed) for text in texts}, summary)
-
-
 def _plan(
-    request: Request, queries: Queries, data: _Data, overlap: Overlap, sheet: Sequence[audit.Row]
+    request: Request, queries: Queries, data: Data, guard: Guard, sheet: Sequence[audit.Row]
 ) -> tuple[Search, Selector]:
-    labels = Counter(label for _, label in data.rows)
+    labels = Counter(row[1] for row in data.rows)
     count = request.add or labels[HARMLESS] - labels[OFFENSIVE]
     if count <= 0:
         raise HatecheckError(
@@ -199,20 +114,26 @@ def _plan(
             "say how many with --add."
         )
     harmless = read_harmless(
-        request.harmless, request.data, Matcher(queries), request.language, request.seed
+        request.harmless,
+        request.data,
+        Matcher(queries),
+        request.language,
+        request.seed,
+        guard.spell,
     )
+    keys = [{hit.key, key_of(guard.spell(hit.text), request.seed)} for hit in harmless]
     decided = sum(bool(row["decision"]) for row in sheet)
     search = Search(
         queries,
         request.seed,
-        known=np.array(sorted(data.keys | {hit.key for hit in harmless}), np.uint64),
+        known=np.array(sorted(data.keys.union(*keys)), np.uint64),
         size=count + min(count, len(harmless)) + decided,
         cap=request.per_query or max(round(count * _QUERY_SHARE), _LEAST_CAP),
         rejected=decided,
         mentions=request.mentions,
     )
-    new = [hit for hit in harmless if hit.key not in data.keys]
-    return search, Selector(search, overlap, new, sheet, count, balances=not request.add)
+    new = [hit for hit, its in zip(harmless, keys, strict=True) if its.isdisjoint(data.keys)]
+    return search, Selector(search, guard, new, sheet, count, balances=not request.add)
 
 
 def _describe(
@@ -243,21 +164,12 @@ def _describe(
         )
 
 
-def _table(request: Request, data: _Data, chosen: Selection) -> list[Sequence[str]]:
-    rows: list[Sequence[str]] = [(text, label, "data", "", "") for text, label in data.rows]
+def _table(data: Data, chosen: Selection, guard: Guard) -> list[Sequence[str]]:
+    rows = list(data.rows)
     for hits, label, origin in (
         (chosen.offensive, OFFENSIVE, "pattern"),
         (chosen.labelled, HARMLESS, "labelled"),
         (chosen.reviewed, HARMLESS, "review"),
     ):
-        rows += ((hit.text, label, origin, hit.query, hit.source) for hit in hits)
-    return [*_normalised(rows)] if request.normalise else rows
-
-
-def _normalised(rows: Sequence[Sequence[str]]) -> Iterable[Sequence[str]]:
-    from hatecheck_yl.corpus.normalising import normalise_turkish
-
-    with progress_bar("Normalising", len(rows), "messages") as bar:
-        for text, *cells in rows:
-            yield (normalise_turkish(text), *cells)
-            bar.update()
+        rows += ((guard.spell(hit.text), label, origin, hit.query, hit.source) for hit in hits)
+    return rows

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hatecheck_yl.augment.matching import Matcher
-from hatecheck_yl.augment.shortlist import Hit, key_of
+from hatecheck_yl.augment.shortlist import Hit, distinct, key_of
 from hatecheck_yl.corpus.cleaning import clean
 from hatecheck_yl.corpus.columns import count_labels, open_labelled
 from hatecheck_yl.corpus.labelled import MAX_MESSAGES, Corpus
@@ -35,9 +35,17 @@ class HarmlessTables:
 
 
 def read_harmless(
-    tables: HarmlessTables, data: Corpus, matcher: Matcher, language: str, seed: int
+    tables: HarmlessTables,
+    data: Corpus,
+    matcher: Matcher,
+    language: str,
+    seed: int,
+    spell: Callable[[str], str],
 ) -> list[Hit]:
-    """The distinct harmless rows that may name an entity or match a query, shuffled."""
+    """The distinct harmless rows that may name an entity or match a query, shuffled.
+
+    Rows are also the same if `spell` makes them so.
+    """
     harmless: dict[int, Hit] = {}
     others: set[int] = set()
     given = {label_name(label) for label in tables.labels}
@@ -50,12 +58,13 @@ def read_harmless(
         for number, message, cell in rows:
             key = key_of(cleaned := clean(message, language), seed)
             if label_name(cell) in labels:
-                harmless.setdefault(key, Hit(key, cleaned, "", f"{name}:{number}"))
+                harmless.setdefault(key, Hit(key, cleaned, "", f"{name}:{number}", message))
             else:
-                others.add(key)
+                others |= {key, key_of(spell(cleaned), seed)}
     if unseen:
         raise HatecheckError(f"No table under --harmless has the label '{min(unseen)}'.")
-    return sorted(hit for key, hit in harmless.items() if key not in others)
+    undisputed = sorted(hit for key, hit in harmless.items() if key not in others)
+    return distinct(undisputed, lambda text: key_of(spell(text), seed), others.__contains__)
 
 
 def counterweights(

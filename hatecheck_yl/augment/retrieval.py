@@ -83,7 +83,7 @@ class Collector:
             if not query:
                 continue
             if not search.is_known(key := key_of(text, search.seed)):
-                hits.append(Hit(key, text, query, f"{name}:{rows[at]}"))
+                hits.append(Hit(key, text, query, f"{name}:{rows[at]}", texts[at]))
             elif hits is matches:
                 counts["known"] += 1
         counts["read"] += sum(map(bool, texts))

@@ -2,13 +2,30 @@
 
 from pathlib import Path
 
-from hatecheck_yl.augment.audit import ANSWERS, Row, describe_precision, read_audit, write_audit
+from hatecheck_yl.augment.audit import (
+    ANSWERS,
+    Row,
+    describe_precision,
+    has_columns,
+    read_audit,
+    sheet_beside,
+    write_audit,
+)
 from hatecheck_yl.corpus.export import check_table_name
+from hatecheck_yl.corpus.labelled import AUGMENTED_COLUMNS
 from hatecheck_yl.corpus.masking import mask
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.files import check_outputs, locked
 from hatecheck_yl.mining.examples import printable
 from hatecheck_yl.mining.walk import Walk
+
+
+def check_is_no_output(path: Path) -> None:
+    if has_columns(path, *AUGMENTED_COLUMNS):
+        raise HatecheckError(
+            f"{path} is the table that augment wrote for training. Review its audit sheet instead: "
+            f"{sheet_beside(path)}, unless --audit named another."
+        )
 
 
 def review_audit(sheet: Path, *, prompt: bool) -> None:

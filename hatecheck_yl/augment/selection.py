@@ -1,16 +1,16 @@
 """Which of the retrieved messages are added."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from hatecheck_yl.augment.audit import HARMLESS, MENTION, OFFENSIVE, Row, message_id
+from hatecheck_yl.augment.guard import Guard
 from hatecheck_yl.augment.harmless import counterweights
 from hatecheck_yl.augment.matching import Matcher
 from hatecheck_yl.augment.retrieval import Found, Search
-from hatecheck_yl.augment.shortlist import Hit, key_of, take
+from hatecheck_yl.augment.shortlist import Hit, distinct, key_of, take
 from hatecheck_yl.corpus.cleaning import clean
-from hatecheck_yl.suites.overlap import Overlap
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Selector:
     def __init__(
         self,
         search: Search,
-        overlap: Overlap,
+        guard: Guard,
         harmless: Sequence[Hit],
         sheet: Sequence[Row],
         count: int,
@@ -45,21 +45,27 @@ class Selector:
         balances: bool,
     ) -> None:
         self._search, self._count, self._balances = search, count, balances
-        self._overlaps = cache(overlap.has)
+        self._is_near = cache(guard.is_near)
+        self._written_key = cache(lambda text: key_of(guard.spell(text), search.seed))
         self._entities = cache(Matcher(search.queries).entities)
         self._id = cache(message_id)
         self._decisions = {row["id"]: row["decision"] for row in sheet if row["decision"]}
+        # Or another spelling of a decided message would bring the same row back.
+        self._written_decisions: dict[int, str] = {}
         reviewed: dict[int, Hit] = {}
         for row in sheet:
-            if (row["drawn_as"], row["decision"]) == (MENTION, HARMLESS):
-                text = clean(row["text"], search.queries.language)
-                if text and not search.is_known(key := key_of(text, search.seed)):
-                    reviewed[key] = Hit(key, text, row.get("query", ""), row.get("source", ""))
-        self._reviewed = [*filter(self._is_apart, reviewed.values())]
+            text = clean(row["text"], search.queries.language)
+            key = key_of(text, search.seed)
+            if row["decision"] and row["id"] == message_id(text):
+                self._written_decisions[self._written_key(text)] = row["decision"]
+            is_harmless = (row["drawn_as"], row["decision"]) == (MENTION, HARMLESS)
+            if is_harmless and text and not search.is_known(key):
+                reviewed[key] = Hit(key, text, row.get("query", ""), row.get("source", ""))
+        self._reviewed = [*filter(self._is_apart, self._distinct(reviewed.values()))]
         self._harmless = [hit for hit in harmless if self._decision(hit) != OFFENSIVE]
 
     def select(self, found: Found) -> Selection:
-        hits, cap, near_tests = found.matches.hits(), self._search.cap, set()
+        hits, cap, near_tests = self._distinct(found.matches.hits()), self._search.cap, set()
 
         def is_apart(hit: Hit) -> bool:
             if not (apart := self._is_apart(hit)):
@@ -76,14 +82,21 @@ class Selector:
         wanted = self._count + self._balances * (len(labelled) + len(self._reviewed))
         offensive, drawn = take(hits, wanted, cap, is_right), take(hits, wanted, cap, is_apart)
         size = self._search.mentions
-        mentions = take(found.mentions.hits(), size, size, self._is_apart)
+        mentions = take(self._distinct(found.mentions.hits()), size, size, self._is_apart)
         wrong = sum(self._decision(hit) == HARMLESS for hit in drawn)
         return Selection(
             wanted, offensive, drawn, labelled, self._reviewed, mentions, wrong, len(near_tests)
         )
 
+    def _distinct(self, hits: Iterable[Hit]) -> list[Hit]:
+        """The search tells messages apart as they are cleaned, and this as they are written."""
+        return distinct(hits, self._written_key, self._search.is_known)
+
     def _is_apart(self, hit: Hit) -> bool:
-        return not self._overlaps(hit.text)
+        return not self._is_near(hit.text, hit.raw)
 
     def _decision(self, hit: Hit) -> str | None:
-        return self._decisions.get(self._id(hit)) if self._decisions else None
+        if not self._decisions:
+            return None
+        own = self._decisions.get(self._id(hit.text))
+        return own or self._written_decisions.get(self._written_key(hit.text))

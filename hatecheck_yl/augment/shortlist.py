@@ -10,18 +10,29 @@ from hatecheck_yl.suites.overlap import words_of
 
 
 class Hit(NamedTuple):
-    """A cleaned message. In the order of their keys, hits are shuffled."""
+    """A cleaned message, and the `raw` one. In the order of their keys, hits are shuffled."""
 
     key: int
     text: str
     query: str
     source: str
+    raw: str = ""
 
 
 def key_of(cleaned: str, seed: int) -> int:
     """The same for messages with the same words, whatever their accents and punctuation."""
     content = f"{seed} {''.join(words_of(cleaned)) or cleaned}".encode()
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+
+
+def distinct(
+    hits: Iterable[Hit], key: Callable[[str], int], is_known: Callable[[int], bool]
+) -> list[Hit]:
+    """The first hit for each `key` of a text, unless that key is known."""
+    firsts: dict[int, Hit] = {}
+    for hit in hits:
+        firsts.setdefault(key(hit.text), hit)
+    return [hit for its, hit in firsts.items() if not is_known(its)]
 
 
 def take(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
+from hatecheck_yl.augment.checksums import write_checked
 from hatecheck_yl.augment.queries import STRICT, Queries
-from hatecheck_yl.corpus.export import write_table
 from hatecheck_yl.errors import HatecheckError
 
 # Of a recent search, below the Enterprise level.
@@ -21,7 +21,7 @@ def export_queries(path: Path, queries: Queries) -> None:
         (queries.name(word, target), word, target, _search(queries, _terms(queries, word, target)))
         for word, target in queries
     )
-    write_table(path, QUERY_COLUMNS, rows)
+    write_checked(path, QUERY_COLUMNS, rows)
 
 
 def packed_searches(queries: Queries) -> list[str]:

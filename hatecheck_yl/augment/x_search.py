@@ -1,7 +1,6 @@
 """Searching X within a budget. Every page is on disk before the next is asked for."""
 
 import hashlib
-import os
 import signal
 import time
 from collections import deque
@@ -9,9 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
-from typing import Literal
-
-import msgspec
 
 from hatecheck_yl.augment.queries import Queries
 from hatecheck_yl.augment.x_client import (
@@ -23,8 +19,8 @@ from hatecheck_yl.augment.x_client import (
     XClient,
 )
 from hatecheck_yl.augment.x_queries import packed_searches
+from hatecheck_yl.augment.x_store import Saved, Store
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import read_bytes
 from hatecheck_yl.progress import announce, progress_bar
 
 # A recent search reaches back this far, so after it the same search finds only new posts.
@@ -32,27 +28,16 @@ _RECENT_SECONDS = 7 * 24 * 3600
 _MOST_WAITS = 5
 
 
-class _Saved(msgspec.Struct, frozen=True):
-    """One line of the store. `search` is a hash, and `posts` are texts by id."""
-
-    format: Literal[1]
-    search: str
-    time: int
-    next_token: str
-    posts: dict[str, str]
-
-
 class XSearch:
     """`budget` is the most posts that the store may hold, so a repeated command pays nothing."""
 
     def __init__(self, queries: Queries, store: Path, budget: int, seed: int) -> None:
-        self._store, self._budget = store, budget
-        self._saved, self._whole_bytes = _read_store(store)
-        self.stored = sum(len(page.posts) for page in self._saved)
+        self._store, self._budget = Store(store), budget
+        self.stored = sum(len(page.posts) for page in self._store.pages)
         self.fetched = 0
         searches = packed_searches(queries)
         Random(seed).shuffle(searches)
-        fresh = (page for page in self._saved if time.time() - page.time < _RECENT_SECONDS)
+        fresh = (page for page in self._store.pages if time.time() - page.time < _RECENT_SECONDS)
         last = {page.search: (at, page.next_token) for at, page in enumerate(fresh)}
         # The search that has waited longest comes first, and a finished one not at all.
         turns = ((*last.get(_name(search), (-1, "")), search) for search in searches)
@@ -77,7 +62,7 @@ class XSearch:
 
     def run(self, take: Callable[[dict[str, str]], None], missing: Callable[[], int]) -> None:
         """Give `take` the stored posts, then new pages for as long as rows are `missing`."""
-        take({id_: text for page in self._saved for id_, text in page.posts.items()})
+        take({id_: text for page in self._store.pages for id_, text in page.posts.items()})
         with progress_bar("Searching X", max(self._room, 0), "posts") as bar:
             while self._client and self.can_go_on and (lack := missing()):
                 search, token = self._waiting[0]
@@ -92,63 +77,41 @@ class XSearch:
                 take(page.posts)
                 bar.update(len(page.posts))
 
-    def _fetch(self, client: XClient, search: str, token: str, size: int) -> _Saved:
+    def _fetch(self, client: XClient, search: str, token: str, size: int) -> Saved:
         try:
             for _ in range(_MOST_WAITS):
                 try:
-                    return self._fetch_once(client, search, token, size)
+                    with _interrupt_put_off():
+                        return self._store.append(lambda: _buy(client, search, token, size))
                 except RateLimitError as limit:
                     announce(f"X's rate limit is reached. Waiting {limit.seconds:.0f} s.")
                     time.sleep(limit.seconds)
             raise HatecheckError(f"X's rate limit did not lift after {_MOST_WAITS} waits.")
         except OSError as error:
-            raise HatecheckError(f"Cannot write {self._store}: {error.strerror}.") from error
+            raise HatecheckError(f"Cannot write {self._store.path}: {error.strerror}.") from error
         except HatecheckError as error:
             if (kept := self.stored + self.fetched) < SMALLEST_PAGE:
                 raise
             raise HatecheckError(
-                f"{error} The posts so far are in {self._store}: the same command goes on from "
-                f"there, and with --x-posts {kept} it makes do with them."
+                f"{error} The posts so far are in {self._store.path}: the same command goes on "
+                f"from there, and with --x-posts {kept} it makes do with them."
             ) from None
 
-    def _fetch_once(self, client: XClient, search: str, token: str, size: int) -> _Saved:
-        with _interrupt_put_off(), self._store.open("ab") as stream:
-            # A kill in the middle of a write leaves part of a line.
-            stream.truncate(self._whole_bytes)
-            try:
-                page = client.page(search, token, size)
-            except BadRequestError:
-                if not token:
-                    raise
-                # It took the search before, so it is the place in the results that is gone.
-                announce("X refused to go on with one search, which ends here.")
-                page = Page({}, "")
-            saved = _Saved(1, _name(search), int(time.time()), page.next_token, page.posts)
-            self._whole_bytes += stream.write(msgspec.json.encode(saved) + b"\n")
-            stream.flush()
-            os.fsync(stream.fileno())
-        return saved
+
+def _buy(client: XClient, search: str, token: str, size: int) -> Saved:
+    try:
+        page = client.page(search, token, size)
+    except BadRequestError:
+        if not token:
+            raise
+        # It took the search before, so it is the place in the results that is gone.
+        announce("X refused to go on with one search, which ends here.")
+        page = Page({}, "")
+    return Saved(1, _name(search), int(time.time()), page.next_token, page.posts)
 
 
 def _name(search: str) -> str:
     return hashlib.sha256(search.encode()).hexdigest()[:16]
-
-
-def _read_store(path: Path) -> tuple[list[_Saved], int]:
-    """The saved pages, and the size of the lines that hold them."""
-    content = read_bytes(path) if path.exists() else b""
-    *lines, rest = content.split(b"\n")
-    opening = b'{"format":1,'
-    try:
-        if not opening.startswith(rest[: len(opening)]):
-            raise msgspec.DecodeError("its last line is something else")
-        pages = [msgspec.json.decode(line, type=_Saved) for line in lines if line.strip()]
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise HatecheckError(
-            f"{path} is not a store of X posts that this release can read ({error}). "
-            "Name another with --x-store."
-        ) from error
-    return pages, len(content) - len(rest)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ sheet, it shows each message and fills in the sheet. Every answer is saved at on
 import argparse
 from pathlib import Path
 
-from hatecheck_yl.cli.mine import add_decisions_argument
+from hatecheck_yl.cli.arguments import add_decisions_argument
 
 NAME = "review"
 
@@ -34,11 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from hatecheck_yl.augment.audit import is_audit_sheet
-    from hatecheck_yl.augment.review import review_audit
+    from hatecheck_yl.augment.review import check_is_no_output, review_audit
     from hatecheck_yl.mining.review import review
 
     if is_audit_sheet(options.sheet):
         review_audit(options.sheet, prompt=not options.no_prompt)
     else:
+        check_is_no_output(options.sheet)
         review(options.sheet, options.output, options.decisions, prompt=not options.no_prompt)
     return 0

@@ -67,5 +67,5 @@ def texts(rows):
 def in_folder(tmp_path, monkeypatch):
     """With the lists in place, and without the suites, which take a second to build."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("hatecheck_yl.augment.augment.ALWAYS_GUARDED", ())
+    monkeypatch.setattr("hatecheck_yl.augment.guard.ALWAYS_GUARDED", ())
     write_lists()

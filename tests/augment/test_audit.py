@@ -95,7 +95,7 @@ def test_a_sentence_without_a_listed_word_is_harmless_only_after_review(folder):
     assert texts(row for row in rows if row["drawn_as"] == "mention") == sorted(mentions)
     decisions = {mentions[0]: "harmless", mentions[1]: "offensive"}
     save([row | {"decision": decisions.get(row["text"], "")} for row in rows])
-    assert [[*row.values()] for row in augment(*USUAL) if row["origin"] != "pattern"] == [
+    assert [[*row.values()][:5] for row in augment(*USUAL) if row["origin"] != "pattern"] == [
         [mentions[0], "harmless", "review", "moonlander", "pool.txt:31"]
     ]
 
@@ -113,6 +113,22 @@ def test_an_unclear_decision_is_refused(folder, capsys, change, cause):
     assert "row 3" in message
     assert cause in message
     assert Path(SHEET).read_bytes() == typed
+
+
+def test_review_of_the_output_names_the_audit_sheet(folder, monkeypatch, capsys):
+    augment(*USUAL)
+    assert review(monkeypatch, [], sheet="out.csv") == 2
+    assert f"Review its audit sheet instead: {SHEET}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("column", ["text", "decision", "drawn_as", "id"])
+def test_a_renamed_column_is_named(folder, monkeypatch, capsys, column):
+    augment(*USUAL)
+    Path(SHEET).write_bytes(Path(SHEET).read_bytes().replace(column.encode(), b"other", 1))
+    cause = f"is an audit sheet, but its header lacks '{column}'."
+    assert review(monkeypatch, []) == 2
+    assert cause in capsys.readouterr().err
+    assert cause in refusal(capsys, *USUAL)
 
 
 @given(st.integers(0, 500), st.integers(1, 500))

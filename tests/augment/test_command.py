@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from hatecheck_yl.augment.retrieval import retrieve
 from hatecheck_yl.corpus.labelled import Corpus, read_labelled
 from tests.augment.runs import (
     LISTS,
@@ -199,6 +200,81 @@ def test_other_files_are_not_overwritten(folder, capsys):
     assert "no audit sheet" in refusal(capsys, *USUAL, "--audit", "mine.csv")
     assert run("augment", *LISTS, "--export-queries", "mine.csv") == 2
     assert texts(read("mine.csv")) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text + "my own row,harmless\n",
+        lambda text: text + text.splitlines()[1] + "\n",
+        lambda text: text.replace("offensive", "harmless", 1),
+        lambda text: text.replace("checksum", "checksum,note"),
+        lambda text: re.sub(".*quest 3.*\n", "", text),
+        lambda text: text.rpartition("squash these moonlanders at")[0],
+        lambda text: f"Checked by Kim on Monday\n\n{text}",
+    ],
+)
+def test_an_edited_output_is_not_overwritten(folder, capsys, edit):
+    augment(*USUAL)
+    Path("out.csv").write_text(edited := edit(Path("out.csv").read_text("utf-8-sig")))
+    assert "move this one away" in refusal(capsys, *USUAL)
+    assert Path("out.csv").read_text() == edited
+
+
+def test_an_edit_during_the_search_is_not_overwritten(folder, capsys, monkeypatch):
+    def edit_meanwhile(*arguments):
+        write("out.csv", [("mine", 0)])
+        return retrieve(*arguments)
+
+    monkeypatch.setattr("hatecheck_yl.augment.augment.retrieve", edit_meanwhile)
+    assert "move this one away" in refusal(capsys, *USUAL)
+    assert texts(read("out.csv")) == ["mine"]
+
+
+def test_edited_queries_are_not_overwritten(folder):
+    command = ["augment", *LISTS, "--export-queries", "q.csv"]
+    assert run(*command) == run(*command) == 0
+    with Path("q.csv").open("a") as stream:
+        stream.write("mine\n")
+    assert run(*command) == 2
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.jsonl"])
+@pytest.mark.parametrize("starts", [[], ["=1", "'=2", "'tis", '"a";', "# b,", "sep=", "ç\\"]])
+def test_an_untouched_output_is_replaced_and_no_other_file_is_left(folder, name, starts):
+    write_lines("pool.txt", ["hi", *(f"{start} squash these moonlanders" for start in starts)])
+    before = set(Path().iterdir())
+    command = ["augment", *LISTS, *MANY, "--output", name]
+    assert run(*command) == run(*command) == 0
+    assert set(Path().iterdir()) - before <= {Path(name), Path("out.audit.csv")}
+
+
+def test_sorting_and_saving_the_output_is_no_edit(folder):
+    rows, saved = augment(*USUAL), read("out.csv")
+    write("out.csv", [row.values() for row in saved[::-1]], list(saved[0]), delimiter=";")
+    assert augment(*USUAL) == rows
+
+
+def test_an_earlier_output_keeps_its_origins(folder):
+    write("kind.csv", [("a moonlander baked", "normal"), ("moonlanders out", "hate")])
+    write_lines("=pool.txt", attacks(40, "=squash these moonlanders"))
+    augment("--data", "data.csv", "--source", "=pool.txt", "--harmless", "kind.csv")
+    augment("--data", "out.csv", "--source", "pool.txt", "--add", 1, output="again.csv")
+    first, second = ([[*row.values()][:5] for row in read(n)] for n in ("out.csv", "again.csv"))
+    assert {row[2] for row in first} == {"data", "pattern", "labelled"}
+    assert second[:-1] == first
+
+
+@pytest.mark.parametrize("option", ["--source", "--data", "--test", "--harmless"])
+def test_a_folder_may_hold_what_the_run_writes(folder, capsys, option):
+    Path("src").mkdir()
+    write("src/chat.csv", [("grotty, that moonlander", 1), ("a moonlander sang", 0)])
+    options = ["--add", 5, option, "src", "--export-queries", "src/q.csv"]
+    options += ["--source", "pool.txt"] * (option != "--source")
+    assert augment(*options, output="src/a.csv") == augment(*options, output="src/a.csv")
+    assert "already an input" in refusal(capsys, *options, option, "src/a.csv", output="src/a.csv")
+    Path("src/chat.csv").unlink()
+    assert "only what this run writes" in refusal(capsys, *options, output="src/a.csv")
 
 
 def test_the_example_does_what_its_readme_says(tmp_path, monkeypatch, capsys):

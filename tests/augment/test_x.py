@@ -143,6 +143,30 @@ def test_another_file_is_not_taken_for_the_store(x, capsys):
     assert STORE.read_text() == "notes"
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [bytes.rstrip, lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n") + b" "],
+)
+def test_a_store_that_an_editor_saved_loses_no_page(x, saved):
+    augment(*PLENTY, "--x-posts", 100)
+    STORE.write_bytes(saved(STORE.read_bytes()))
+    for budget in (100, 220, 220):
+        assert len(augment(*PLENTY, "--x-posts", budget)) == len(x.sold) == budget
+
+
+@pytest.mark.parametrize("name", ["s.jsonl.gz", "s.JSONL.GZ", "s.csv"])
+def test_a_store_that_is_not_named_as_plain_lines_is_refused_before_buying(x, capsys, name):
+    assert "end in .jsonl" in refusal(capsys, *PLENTY, "--x-posts", 50, "--x-store", name)
+    assert not x.requests
+
+
+def test_a_store_among_the_sources_is_no_source(x):
+    write_lines("src/pool.txt", ["hello"])
+    options = [*PLENTY, "--source", "src", "--x-posts", 20, "--x-store", "src/posts.jsonl"]
+    assert augment(*options) == augment(*options)
+    assert len(x.sold) == 20
+
+
 def test_exported_queries_hold_no_operator_from_a_list(x):
     write_lines("words.txt", ["term", "from:ann", '"a"" OR -b\\ (c"'])
     assert run("augment", *LISTS, "--mode", "no-pronoun", "--export-queries", "q.csv") == 0
