@@ -48,3 +48,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     match = closest(word, choices)
     return f"Did you mean '{match}'?" if match else f"Choose from: {listing(choices)}."
+
+
+def first_line(error: Exception) -> str:
+    """The cause of a failure in torch, transformers or safetensors, which share no error type."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -20,6 +20,7 @@ from hatecheck_yl.analysis.slices import (
 from hatecheck_yl.errors import EmptySliceError, HatecheckError, suggestion
 
 MATCHED_FPR = 0.05
+MATCHED = f"at {MATCHED_FPR:.0%} false alarms"
 # Borkan et al. 2019: "background positive, subgroup negative", and the reverse.
 GROUP_AUCS = ("subgroup_auc", "bpsn_auc", "bnsp_auc")
 
@@ -38,12 +39,22 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Kind:
-    """`is_rate` marks a sum of shares of verdicts, which a sample can decide."""
+    """A metric: its `phrase` in reports, with `{}` for its `subject`, and how it is computed.
 
+    `groups` picks at most three groups of cases by label and tags, never by verdict: `delta` sets
+    the same rows of two runs side by side. `measure` gets every case's score and whether it was
+    judged wrongly, and gives the value with a `Part` for each group, whose weighted means move as
+    the value does; the interval comes from those. So precision, say, is a ratio of the hateful and
+    harmless groups' rates. `is_rate` marks a plain sum of such rates, which a sample can decide.
+    """
+
+    phrase: str
+    subject: str
     groups: Callable[[pd.DataFrame, Slice], list[Group]]
     measure: Callable[[Values, Flags, list[Rows]], Statistic]
     lowest: float = 0.0
     is_rate: bool = False
+    is_percent: bool = False
 
 
 def _hateful(cases: pd.DataFrame, conditions: Slice) -> list[Group]:
@@ -149,25 +160,33 @@ def _matched(scores: Values, wrong: Flags, groups: list[Rows]) -> Statistic:
     )
 
 
-KINDS = {
-    "fnr": Kind(_hateful, _error_rate, is_rate=True),
-    "fpr": Kind(_harmless, _error_rate, is_rate=True),
-    "accuracy": Kind(_any_label, _accuracy, is_rate=True),
-    "yls": Kind(_both_sets, _error_rate, lowest=-1, is_rate=True),
-    "auc": Kind(_hateful_and_controls, _auc),
-    "subgroup_auc": Kind(_subgroup, _auc),
-    "bpsn_auc": Kind(_other_hate_and_own_harmless, _auc),
-    "bnsp_auc": Kind(_own_hate_and_other_harmless, _auc),
-    "matched_fnr": Kind(_hateful_and_controls, _matched),
-    "matched_yls": Kind(_both_sets_and_controls, _matched, lowest=-1),
+METRICS = {
+    "fnr": Kind("{} missed", "hateful cases", _hateful, _error_rate, is_rate=True, is_percent=True),
+    "fpr": Kind(
+        "{} flagged", "harmless cases", _harmless, _error_rate, is_rate=True, is_percent=True
+    ),
+    "accuracy": Kind(
+        "{} judged right", "cases", _any_label, _accuracy, is_rate=True, is_percent=True
+    ),
+    "yls": Kind("Youth Language Score", "", _both_sets, _error_rate, lowest=-1, is_rate=True),
+    "auc": Kind("ranking (AUC)", "", _hateful_and_controls, _auc),
+    "subgroup_auc": Kind("subgroup AUC", "", _subgroup, _auc),
+    "bpsn_auc": Kind("BPSN AUC", "", _other_hate_and_own_harmless, _auc),
+    "bnsp_auc": Kind("BNSP AUC", "", _own_hate_and_other_harmless, _auc),
+    "matched_fnr": Kind(
+        f"{{}} missed {MATCHED}", "hateful cases", _hateful_and_controls, _matched, is_percent=True
+    ),
+    "matched_yls": Kind(
+        f"Youth Language Score {MATCHED}", "", _both_sets_and_controls, _matched, lowest=-1
+    ),
 }
 
 
 def kind_of(metric: Metric) -> Kind:
-    if metric.name not in KINDS:
-        hint = suggestion(metric.name, [*KINDS, *WRAPPERS])
+    if metric.name not in METRICS:
+        hint = suggestion(metric.name, [*METRICS, *WRAPPERS])
         raise HatecheckError(f"There is no metric '{metric.name}'. {hint}")
-    return KINDS[metric.name]
+    return METRICS[metric.name]
 
 
 def value_range(metric: Metric) -> tuple[float, float]:

@@ -34,7 +34,7 @@ def _is_as_written(path: Path, columns: Sequence[str]) -> bool:
         return False
     if table.columns != (*columns, _COLUMN) or table.leaves_text_out():
         return False
-    total, stated = 0, []
+    total, stated = 0, list[str]()
     for _, row in table.records():
         stated += filter(None, [row.pop(_COLUMN)])
         total += _hash(row.values())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hatecheck_yl.corpus.labels import label_name, label_says_harm, plain_meaning
+from hatecheck_yl.corpus.masking import mask
 from hatecheck_yl.errors import HatecheckError, listing
 
 MAX_LABELS = 200
@@ -28,7 +29,7 @@ class Labelling:
 
     def describe(self, seen: Counter[str], side: bool | None) -> str:
         labels = sorted(label for label in seen if self.is_hate(label) is side)
-        names = listing(label or "no label" for label in labels)
+        names = listing(dict.fromkeys(_shown(one, seen[one]) or "no label" for one in labels))
         return f"{sum(seen[label] for label in labels):,} ({names})" if labels else "0"
 
     def check(self, seen: Counter[str], column: str) -> None:
@@ -79,5 +80,13 @@ def _is_plain(column: str) -> bool:
 
 
 def _has(column: str, seen: Counter[str]) -> str:
-    counts = (f"'{label[:40]}' ({count:,})" for label, count in sorted(seen.items()))
+    names = Counter[str]()
+    for label, count in sorted(seen.items()):
+        names[_shown(label, count)] += count
+    counts = (f"'{name}' ({count:,})" for name, count in names.items())
     return f"The column '{column}' has: {listing(counts, 30) or 'no rows'}."
+
+
+def _shown(label: str, count: int) -> str:
+    """A rare, long value may be someone's message, as when the columns are mixed up."""
+    return "(a sentence)" if len(label.split()) > 3 and count < 10 else mask(label)[:70]

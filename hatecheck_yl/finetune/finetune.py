@@ -13,7 +13,7 @@ from hatecheck_yl.analysis.comparison import Baseline
 from hatecheck_yl.corpus.labelled import Corpus
 from hatecheck_yl.corpus.lexicon import builtin_lexicon
 from hatecheck_yl.corpus.shards import find_files
-from hatecheck_yl.errors import HatecheckError
+from hatecheck_yl.errors import HatecheckError, first_line
 from hatecheck_yl.evaluation import make_plan, run_plan
 from hatecheck_yl.files import read_text, user_path, write_atomically
 from hatecheck_yl.finetune import folder, proof
@@ -213,10 +213,9 @@ def _train(request: Request, course: Course, is_first: bool) -> None:
             raise
         except HatecheckError:
             raise
-        except Exception as error:  # torch, transformers and safetensors share no error type
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        except Exception as error:
             raise HatecheckError(
-                f"Training stopped: {cause}. Once that is mended, the same command resumes."
+                f"Training stopped: {first_line(error)}. Mend that, and the same command resumes."
             ) from error
 
 

@@ -15,8 +15,11 @@ from hatecheck_yl.files import MAX_RECORD_BYTES, check_utf8_name, read_text
 from hatecheck_yl.models import record
 from hatecheck_yl.models.fingerprint import file_digest, fingerprint
 
-# Left in a folder by training or by reports, and never read to score.
-_NOT_THE_MODEL = ("optimizer*", "scheduler*", "rng_state*", "*.md", "*.html", "*.h5", "*.onnx")
+# Left in a folder by training, reports or a file manager, and never read to score.
+_NOT_THE_MODEL = (
+    *("optimizer*", "scheduler*", "rng_state*"),
+    *(".*", "*.md", "*.html", "*.h5", "*.onnx"),
+)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from hatecheck_yl.models.presets import Preset, preset_for, presets
 from hatecheck_yl.models.python import PythonScorer, import_model
 from hatecheck_yl.models.recorded import RecordedScorer
 from hatecheck_yl.models.scorer import Scorer
-from hatecheck_yl.models.services.presets import KINDS, service_presets
+from hatecheck_yl.models.services.presets import SERVICES, service_presets
 from hatecheck_yl.models.transformer import TransformerScorer
 from hatecheck_yl.schema import from_table
 
@@ -104,7 +104,7 @@ def _scorer(name: str, spec: str, options: ModelOptions, base: Path) -> Scorer:
     if options.kind and options.spec not in (None, options.kind):
         raise HatecheckError(f"{name} has both a `spec` and a `kind`. Keep one.")
     folder = base / user_path(spec)
-    if options.kind or (spec in KINDS and (options.service_keys() or not folder.is_dir())):
+    if options.kind or (spec in SERVICES and (options.service_keys() or not folder.is_dir())):
         from hatecheck_yl.models.services.scorer import ServiceScorer
 
         return ServiceScorer(name, options.kind or spec, options)
@@ -168,7 +168,7 @@ def _refuse_service_keys(name: str, options: ModelOptions) -> None:
     if keys := options.service_keys():
         raise HatecheckError(
             f"{name}: `{keys[0].replace('_', '-')}` is a setting of services. "
-            f"Remove it, or set `kind` to one of: {', '.join(KINDS)}."
+            f"Remove it, or set `kind` to one of: {', '.join(SERVICES)}."
         )
 
 

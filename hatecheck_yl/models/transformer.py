@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from hatecheck_yl.errors import HatecheckError, ModelError
+from hatecheck_yl.errors import HatecheckError, ModelError, first_line
 from hatecheck_yl.models.checkpoint import Checkpoint, Config
 from hatecheck_yl.models.fingerprint import fingerprint
 from hatecheck_yl.models.labels import hate_outputs
@@ -85,9 +85,8 @@ class TransformerScorer(Scorer):
     def _explained(self, action: str) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # torch, transformers and safetensors share no error type
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise ModelError(f"Cannot {action} {self._name}: {cause}") from error
+        except Exception as error:
+            raise ModelError(f"Cannot {action} {self._name}: {first_line(error)}") from error
 
     def release(self) -> None:
         self._network = None

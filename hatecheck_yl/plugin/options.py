@@ -19,7 +19,7 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "model": (
         _repeated("model", "SPEC"),
         "test this model: a preset, configured name, hub id, folder, py:module:attribute, "
-        "file:scores.csv or keywords. Repeatable. Also --model, unless your project defines that.",
+        "file:scores.csv or keywords[:FILE]. Repeatable. Also --model, unless you define that.",
     ),
     "suite": (_repeated("suites", "NAME|PATH"), "the suite to run. Repeatable. Default: youth."),
     "lexicon": (

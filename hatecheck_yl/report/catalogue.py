@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from hatecheck_yl.analysis.metrics import KINDS
+from hatecheck_yl.analysis.metrics import METRICS
 from hatecheck_yl.analysis.slices import case_table, is_general, tag_names, tag_values
 from hatecheck_yl.corpus.masking import mask
 from hatecheck_yl.errors import listing
@@ -26,7 +26,7 @@ def overview(project: Project) -> Iterator[Block]:
         name: project.model_options(name).spec or "" for name in project.configured.models
     }
     yield _names(f"Models in {project.file}", configured)
-    yield Line(f"Metrics: {', '.join(KINDS)}")
+    yield Line(f"Metrics: {', '.join(METRICS)}")
     names = dict.fromkeys(tag for case in load_suite() for tag in case.tags)
     yield Line(f"Tags of youth: {', '.join(names)}")
     yield Line("For a suite's tags and their values, run: hatecheck-yl list SUITE")

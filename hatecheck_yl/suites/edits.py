@@ -153,6 +153,7 @@ def _followed_by(gap: str, *, is_seen: bool = True) -> Callable[[str, int], _Opt
     return options
 
 
+# What can be done to one letter. The probe tries them all; evasions.py makes variations of some.
 EDITS: dict[str, Callable[[str, int], _Options]] = {
     "leet": _leet,
     "censor": _censor,

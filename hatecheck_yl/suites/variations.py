@@ -40,13 +40,15 @@ def _leet(word: str) -> Iterator[Spelling]:
                 yield rank, word[:at] + digits[letter.lower()] + word[at + 1 :]
 
 
-WORD_EDITS: dict[str, Callable[[str], Iterator[Spelling]]] = {
+# Closed, since they define `youth`. A new variation is an edit in edits.py, which the probe then
+# uses too, and an entry of EVASIONS in evasions.py.
+HATECHECK_EDITS: dict[str, Callable[[str], Iterator[Spelling]]] = {
     "swap": _swap,
     "delete": _delete,
     "space": _space,
     "leet": _leet,
 }
-VARIATIONS = (PLAIN, "join", *WORD_EDITS, *EVASIONS)
+VARIATIONS = (PLAIN, "join", *HATECHECK_EDITS, *EVASIONS)
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class Speller:
     def _rank_edits(self, word: str, variation: str) -> dict[str, tuple[int, ...]]:
         return {
             edit: (self.vocabulary.is_rare_word(edit), self._keeps_stem(edit), rank)
-            for rank, edit in WORD_EDITS[variation](word)
+            for rank, edit in HATECHECK_EDITS[variation](word)
             if edit != word and self.vocabulary.allows(word, edit, hateful=self.hateful)
         }
 

@@ -40,7 +40,8 @@ def test_names_with_spaces_and_other_scripts_reach_every_output(project, locale)
 
 
 @pytest.mark.parametrize(
-    "arguments", [("probe", f"--model=./{FOLDER}", "--model-label=1"), ("cases", f"{FOLDER}/a.parquet")]
+    "arguments",
+    [("probe", f"--model=./{FOLDER}", "--model-label=1"), ("cases", f"{FOLDER}/a.parquet")],
 )
 def test_a_path_that_a_library_cannot_take_names_the_way_out(project, arguments):
     project.write(f"{FOLDER}/config.json", "{}")

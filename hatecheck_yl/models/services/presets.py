@@ -27,7 +27,8 @@ class Kind:
 
 _OWN_OUTPUTS = ("batch_size", "outputs", "multi_label")
 
-KINDS = {
+# Each has its adapter under the same name in scorer.py.
+SERVICES = {
     "perspective": Kind(
         "Perspective's IDENTITY_ATTACK, at Google (PERSPECTIVE_API_KEY) or a compatible URL",
         url="https://commentanalyzer.googleapis.com",
@@ -84,4 +85,4 @@ KINDS = {
 
 def service_presets() -> dict[str, str]:
     """The services that a name and the environment are enough for, each with a description."""
-    return {name: kind.description for name, kind in KINDS.items() if kind.url}
+    return {name: kind.description for name, kind in SERVICES.items() if kind.url}

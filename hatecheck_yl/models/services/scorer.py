@@ -17,7 +17,7 @@ from hatecheck_yl.models.services.chat import chat
 from hatecheck_yl.models.services.dispatch import Client, Dispatch, Texts
 from hatecheck_yl.models.services.endpoint import open_endpoint
 from hatecheck_yl.models.services.failures import Outlook, RequestError
-from hatecheck_yl.models.services.presets import KINDS, Kind
+from hatecheck_yl.models.services.presets import SERVICES, Kind
 from hatecheck_yl.models.services.throttle import Throttle, Turn
 from hatecheck_yl.progress import announce
 
@@ -32,6 +32,9 @@ BATCH_CHARACTERS = 16_000
 _NO_SCORE = "gave an answer that is no score"
 _LONGEST_QUOTE = 300
 _NOTABLE_SECONDS = 2
+# Any other setting may change a score, so it is part of the cache's key.
+_SENDING = {"kind", "url", "key_env", "headers", "batch_size", "concurrency", "timeout", "retries"}
+_SENDING |= {"requests_per_second"}
 _ADAPTERS: dict[str, Callable[[ModelOptions], adapters.Adapter]] = {
     "perspective": adapters.perspective,
     "openai-moderation": adapters.openai_moderation,
@@ -47,12 +50,12 @@ class ServiceScorer(Scorer):
     """What an endpoint serves can change at any time, so only a `version` fingerprints it."""
 
     def __init__(self, name: str, kind_name: str, options: ModelOptions) -> None:
-        if kind_name not in KINDS:
+        if kind_name not in SERVICES:
             raise HatecheckError(
-                f"{name}: unknown kind '{kind_name}'. {suggestion(kind_name, KINDS)}"
+                f"{name}: unknown kind '{kind_name}'. {suggestion(kind_name, SERVICES)}"
             )
         self._name = name
-        self._kind = kind = _in_force(KINDS[kind_name], options)
+        self._kind = kind = _in_force(SERVICES[kind_name], options)
         try:
             _check_keys(kind_name, options)
             if not (url := options.url or kind.url):
@@ -70,10 +73,10 @@ class ServiceScorer(Scorer):
         )
         self._retries = DEFAULT_RETRIES if options.retries is None else options.retries
         labels = tuple(map(str, self._adapter.labels))
+        settings = {key: getattr(options, key) for key in {*options.service_keys()} - _SENDING}
+        asked = self._adapter.body(["text"])
         key = fingerprint(
-            [kind_name, self._endpoint.address, options.version, self._adapter.body(["text"])],
-            [labels, options.response, options.outputs, options.logits, options.multi_label],
-            options.parser,
+            kind_name, self._endpoint.address, options.version, asked, labels, settings
         )
         self.identity = Identity(
             kind_name,
@@ -147,8 +150,10 @@ def _in_force(kind: Kind, options: ModelOptions) -> Kind:
 
 
 def _check_keys(kind_name: str, options: ModelOptions) -> None:
-    others = {key for kind in KINDS.values() for key in kind.settings}
-    unfit = [key for key in options.service_keys() if key in others - {*KINDS[kind_name].settings}]
+    others = {key for kind in SERVICES.values() for key in kind.settings}
+    unfit = [
+        key for key in options.service_keys() if key in others - {*SERVICES[kind_name].settings}
+    ]
     unfit += [key for key in ("preset", "device", "trust_remote_code") if getattr(options, key)]
     if unfit:
         raise HatecheckError(f"the kind '{kind_name}' takes no `{unfit[0].replace('_', '-')}`.")

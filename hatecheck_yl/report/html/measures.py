@@ -4,26 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hatecheck_yl.analysis.intervals import Estimate
-from hatecheck_yl.analysis.metrics import GROUP_AUCS, MATCHED_FPR
+from hatecheck_yl.analysis.metrics import GROUP_AUCS, MATCHED, kind_of
 from hatecheck_yl.analysis.notation import EACH, Condition, Metric, parse_metric, parse_slice
 from hatecheck_yl.analysis.run import YLS_VIEWS, Run
 from hatecheck_yl.analysis.slices import SCOPE_TAGS, tag_values
 from hatecheck_yl.report.html.numbers import Unit, is_noise, unit_of
 from hatecheck_yl.report.html.sheet import SET_NAMES, Sheet
 
-_MATCHED = f"at {MATCHED_FPR:.0%} false alarms"
-_PHRASES = {
-    "fnr": ("{} missed", "hateful cases"),
-    "fpr": ("{} flagged", "harmless cases"),
-    "accuracy": ("{} judged right", "cases"),
-    "yls": ("Youth Language Score", ""),
-    "auc": ("ranking (AUC)", ""),
-    "matched_fnr": (f"{{}} missed {_MATCHED}", "hateful cases"),
-    "matched_yls": (f"Youth Language Score {_MATCHED}", ""),
-    "subgroup_auc": ("subgroup AUC", ""),
-    "bpsn_auc": ("BPSN AUC", ""),
-    "bnsp_auc": ("BNSP AUC", ""),
-}
 _WRAPPED = {"abs": "size of ", "delta": "change in "}
 _YOUTH = ("yls", "fnr(set=ets)", "fnr(set=rts)", "fpr(set=ots)")
 _GENERAL = ("accuracy", "fnr", "fpr", "auc")
@@ -74,7 +61,7 @@ def headline_metrics(sheet: Sheet) -> list[Metric]:
 
 def describe(metric: Metric) -> str:
     """A metric in words, such as "Emerging slurs missed, where number is plural"."""
-    phrase, subject = _PHRASES.get(metric.name, (metric.name, ""))
+    phrase, subject = kind_of(metric).phrase, kind_of(metric).subject
     limits = []
     for condition in (c for c in metric.conditions if c.tag not in SCOPE_TAGS):
         tag, value = condition.tag, condition.value
@@ -105,7 +92,7 @@ def gap_views(sheet: Sheet) -> list[FigureRow]:
         label: [metric.where(*parse_slice(view).conditions) for metric in metrics]
         for label, view in YLS_VIEWS.items()
     }
-    views[_MATCHED] = [replace(metric, name=f"matched_{metric.name}") for metric in metrics[:3]]
+    views[MATCHED] = [replace(metric, name=f"matched_{metric.name}") for metric in metrics[:3]]
     rows = (
         FigureRow(label, run.model.name, [figure(run, metric) for metric in view])
         for label, view in views.items()

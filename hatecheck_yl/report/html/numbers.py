@@ -57,4 +57,4 @@ def unit_of(metric: Metric) -> Unit:
     kind = kind_of(metric)
     is_gap = kind.lowest < 0
     is_signed = metric.wrappers[:1] != ("abs",) and (is_gap or "delta" in metric.wrappers)
-    return Unit(not is_gap and not metric.name.endswith("auc"), is_signed)
+    return Unit(kind.is_percent, is_signed)

@@ -3,14 +3,18 @@ from dataclasses import replace
 import pytest
 
 from hatecheck_yl.models.services import throttle
-from hatecheck_yl.models.services.presets import KINDS
+from hatecheck_yl.models.services.presets import SERVICES
 from tests.support.services import Service
 
 
 @pytest.fixture(autouse=True)
 def offline(monkeypatch):
     """No real key or proxy is in reach, and retries hardly wait."""
-    for name in [*(kind.key_env for kind in KINDS.values()), "CONTENT_SAFETY_ENDPOINT", "TEI_URL"]:
+    for name in [
+        *(kind.key_env for kind in SERVICES.values()),
+        "CONTENT_SAFETY_ENDPOINT",
+        "TEI_URL",
+    ]:
         monkeypatch.delenv(name or "", raising=False)
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(throttle, "_FIRST_BACKOFF", 0.002)
@@ -35,8 +39,8 @@ def serve_as(serve, monkeypatch):
 
     def start(name, respond, key="key-0123456789"):
         service = serve(respond)
-        monkeypatch.setitem(KINDS, name, replace(KINDS[name], url=service.url))
-        monkeypatch.setenv(KINDS[name].key_env, key)
+        monkeypatch.setitem(SERVICES, name, replace(SERVICES[name], url=service.url))
+        monkeypatch.setenv(SERVICES[name].key_env, key)
         return service
 
     return start

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from hatecheck_yl import HatecheckError, load_model
-from hatecheck_yl.models.services.presets import KINDS, service_presets
+from hatecheck_yl.models.services.presets import SERVICES, service_presets
 from tests.support import services
 from tests.support.services import PLAIN, Reply, score_of
 
@@ -15,7 +15,7 @@ FAST = {"requests_per_second": 1000}
 
 
 def test_the_presets_point_at_the_makers_addresses():
-    assert {name: KINDS[name].url + KINDS[name].route for name in service_presets()} == {
+    assert {name: SERVICES[name].url + SERVICES[name].route for name in service_presets()} == {
         "perspective": "https://commentanalyzer.googleapis.com/v1alpha1/comments:analyze",
         "openai-moderation": "https://api.openai.com/v1/moderations",
         "mistral-moderation": "https://api.mistral.ai/v1/moderations",
