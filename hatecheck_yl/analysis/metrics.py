@@ -126,12 +126,13 @@ def _accuracy(scores: Values, wrong: Flags, groups: list[Rows]) -> Statistic:
 
 def _auc(scores: Values, wrong: Flags, groups: list[Rows]) -> Statistic:
     hateful, harmless = groups
-    beats = _share_below(scores[hateful], scores[harmless])
-    beaten = 1 - _share_below(scores[harmless], scores[hateful])
+    beats = share_below(scores[hateful], scores[harmless])
+    beaten = 1 - share_below(scores[harmless], scores[hateful])
     return Statistic(float(beats.mean()), (Part(hateful, beats), Part(harmless, beaten)))
 
 
-def _share_below(scores: Values, others: Values) -> Values:
+def share_below(scores: Values, others: Values) -> Values:
+    """For each score, the share of `others` below it, with ties as half. The mean is the AUC."""
     ordered = np.sort(others)
     ranks = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
     return ranks / (2 * len(ordered))

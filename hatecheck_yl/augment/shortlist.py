@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from hatecheck_yl.suites.overlap import words_of
+from hatecheck_yl.suites import overlap
 
 
 class Hit(NamedTuple):
@@ -21,7 +21,7 @@ class Hit(NamedTuple):
 
 def key_of(cleaned: str, seed: int) -> int:
     """The same for messages with the same words, whatever their accents and punctuation."""
-    content = f"{seed} {''.join(words_of(cleaned)) or cleaned}".encode()
+    content = f"{seed} {overlap.key_of(cleaned)}".encode()
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
 
 

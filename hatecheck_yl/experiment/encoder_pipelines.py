@@ -1,6 +1,6 @@
 """BERT-SVM and BERT-CNN-BiLSTM, trained and tested on an encoder's stored features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from hatecheck_yl.experiment.features import Encoding, Features, open_features
 from hatecheck_yl.experiment.sets import Messages
@@ -39,17 +39,21 @@ def _fit_svm(slot: Slot, features: Features) -> dict[str, Array]:
     return fit_svm(features.means(messages.texts), messages.hateful, weighted=slot.trial.weighted)
 
 
-def score_on_encoder(slots: Sequence[Slot], checkpoint: Checkpoint) -> Iterator[list[Array]]:
+def score_on_encoder(slots: Sequence[Slot], checkpoint: Checkpoint) -> dict[str, list[Array]]:
     """Each saved pipeline's scores on each test set, at the precision that `pytest` scores at."""
+    scores = {}
     with open_features(Encoding(checkpoint, MAX_TOKENS)) as features:
         _compute(features, [test for slot in slots for test in slot.trial.sets.tests], slots)
         for slot in slots:
+            slot.point_to(describe_encoder(checkpoint, MAX_TOKENS, slot.folder))
             pipeline, tests = slot.pipeline(), slot.trial.sets.tests
             if _is_network(slot):
                 network = restored(pipeline.tensors)
-                yield [squashed(logits_of(network, features, test)) for test in tests]
+                found = [squashed(logits_of(network, features, test)) for test in tests]
             else:
-                yield [linear_scores(pipeline, features.means(test.texts)) for test in tests]
+                found = [linear_scores(pipeline, features.means(test.texts)) for test in tests]
+            scores[slot.trial.label] = found
+    return scores
 
 
 def _compute(features: Features, parts: Sequence[Messages], slots: Sequence[Slot]) -> None:

@@ -27,7 +27,7 @@ from hatecheck_yl.experiment.trials import (
     make_trials,
 )
 from hatecheck_yl.files import locked, write_atomically
-from hatecheck_yl.models.checkpoint import Checkpoint
+from hatecheck_yl.models.checkpoint import Checkpoint, DownloadError
 from hatecheck_yl.models.load import encoder_checkpoint
 from hatecheck_yl.models.pipeline import Array, Language
 from hatecheck_yl.models.pipeline_scorer import word_scores
@@ -144,6 +144,7 @@ def _pipelines(request: Request) -> list[str]:
         raise HatecheckError(f"{LARGE} needs a --vector-corpus or a file of --vectors.")
     for options, given, users in (
         ("--vector-corpus and --vectors are", has_vectors, [LARGE]),
+        ("--vector-column is", request.vector_column is not None, [LARGE]),
         ("--encoder is", request.encoder is not None, _ON_ENCODER),
         ("--learning-rate, --epochs and --batch-size are", request.schedule, [BERT_NETWORK]),
     ):
@@ -153,7 +154,7 @@ def _pipelines(request: Request) -> list[str]:
         raise HatecheckError("--normalise is for Turkish. Add --language tr, or leave it out.")
     if not all(find_spec(library) for name in wanted for library in _LIBRARIES.get(name, ())):
         raise HatecheckError(
-            "The SVM pipelines need gensim and scikit-learn: pip install 'hatecheck-yl[experiment]'"
+            "The SVM pipelines need gensim and scikit-learn: pip install gensim scikit-learn"
         )
     return [name for name in HEADS if name in wanted]
 
@@ -172,7 +173,7 @@ def _encoder(request: Request) -> Checkpoint:
     try:
         return encoder_checkpoint(spec)
     except ModelError as error:
-        cause = str(error).partition(" A folder works offline")[0]
+        cause = error.cause if isinstance(error, DownloadError) else error
         raise ModelError(
             f"{cause} Name another hub id or a folder with --encoder, "
             f"or do without one: --pipeline {WORD2VEC}"
@@ -197,16 +198,16 @@ def _train(slots: Sequence[Slot], total: int, resources: _Resources, request: Re
         train_on_encoder(encoded, resources.checkpoint, resources.schedule)
 
 
-def _scores(slots: Sequence[Slot], checkpoint: Checkpoint | None) -> list[list[Array]]:
+def _scores(slots: Sequence[Slot], checkpoint: Checkpoint | None) -> dict[str, list[Array]]:
     """From the saved pipelines, so that the figures are those of what the user is left with."""
-    scores = [
-        [word_scores(slot.pipeline(), test.texts) for test in slot.trial.sets.tests]
+    scores = {
+        slot.trial.label: [word_scores(slot.pipeline(), t.texts) for t in slot.trial.sets.tests]
         for slot in _of(slots, WORD2VEC, LARGE)
-    ]
+    }
     if checkpoint:
         from hatecheck_yl.experiment.encoder_pipelines import score_on_encoder
 
-        scores += score_on_encoder(_of(slots, *_ON_ENCODER), checkpoint)
+        scores |= score_on_encoder(_of(slots, *_ON_ENCODER), checkpoint)
     return scores
 
 

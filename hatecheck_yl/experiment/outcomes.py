@@ -1,15 +1,15 @@
 """A pipeline's figures on a test set, over seeds, and how sure a change in them is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
-import pandas as pd
 
 from hatecheck_yl.analysis.confusion import Confusion
 from hatecheck_yl.analysis.intervals import DRAWS, SEED, Estimate
+from hatecheck_yl.analysis.metrics import share_below
 from hatecheck_yl.experiment.sets import Messages
 from hatecheck_yl.experiment.trials import Trial
 from hatecheck_yl.models.options import DEFAULT_THRESHOLD
@@ -36,19 +36,18 @@ class Outcome:
         """Each of `FIGURES`, for each seed."""
         hateful = self.test.hateful
         counts = Confusion.of(hateful, self.flagged)
-        positives, negatives = hateful.sum(), (~hateful).sum()
-        ranks = pd.DataFrame(self.scores).rank().to_numpy()[hateful].sum(axis=0)
+        aucs = [share_below(scores[hateful], scores[~hateful]).mean() for scores in self.scores.T]
         return {
             "recall": counts.recall,
             "macro_recall": counts.macro_recall,
             "macro_f1": counts.macro_f1,
-            "auc": (ranks - positives * (positives + 1) / 2) / (positives * negatives),
+            "auc": np.array(aucs),
         }
 
 
-def gather(trials: Sequence[Trial], scores: Sequence[Sequence[Array]]) -> Iterator[Outcome]:
-    """From each trial's scores on each test set."""
-    pairs = zip(trials, scores, strict=True)
+def gather(trials: Sequence[Trial], scores: Mapping[str, Sequence[Array]]) -> Iterator[Outcome]:
+    """From the scores on each test set, by the trial's label."""
+    pairs = ((trial, scores[trial.label]) for trial in trials)
     for _, group in groupby(pairs, key=lambda pair: (pair[0].pipeline, pair[0].training)):
         seeds, by_seed = zip(*group, strict=True)
         for test, columns in zip(seeds[0].sets.tests, zip(*by_seed, strict=True), strict=True):
@@ -94,7 +93,10 @@ class Comparison:
 
 
 def compare(outcomes: Sequence[Outcome]) -> Iterator[Comparison]:
-    """Each training set against the plain baseline, and augmented ones against the weighted."""
+    """Each training set against the plain baseline, and augmented ones against the weighted.
+
+    A normalised set is also set against itself as it was.
+    """
     arms: dict[object, list[Outcome]] = {}
     for outcome in outcomes:
         trial = outcome.trials[0]
@@ -105,5 +107,9 @@ def compare(outcomes: Sequence[Outcome]) -> Iterator[Comparison]:
             (plain, weighted),
             *((base, one) for one in augmented for base in (plain, weighted)),
         ]
+        trial = plain.trials[0]
+        if trial.sets.normalised:
+            unnormalised = arms[plain.test.name, trial.pipeline, False]
+            pairs += zip(unnormalised, (plain, weighted, *augmented), strict=True)
         for before, after in pairs:
             yield Comparison(before, after, changes(before, after))

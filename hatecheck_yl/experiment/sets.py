@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
 
@@ -21,15 +21,15 @@ from hatecheck_yl.corpus.labelled import (
 from hatecheck_yl.corpus.labelling import given_labelling
 from hatecheck_yl.corpus.tables import NoHeaderError, read_table
 from hatecheck_yl.errors import HatecheckError, listing
-from hatecheck_yl.models.fingerprint import fingerprint
+from hatecheck_yl.models.fingerprint import digest
 from hatecheck_yl.models.pipeline import Language, prepare
 from hatecheck_yl.progress import progress_bar
-from hatecheck_yl.suites.overlap import words_of
+from hatecheck_yl.suites.overlap import key_of
 
 BASELINE = "baseline"
 
 _FEWEST_A_SIDE = 20
-_VALIDATION_SHARE = 0.1
+_VALIDATION_SHARE, _VALIDATION_SEED = 0.1, 1
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Messages:
 
     @cached_property
     def digest(self) -> str:
-        return fingerprint(self.texts, self.hateful.tolist())
+        return digest(self.texts, self.hateful.tolist())
 
     def where(self, kept: Sequence[bool]) -> "Messages":
         texts, keys = (list(compress(column, kept)) for column in (self.texts, self.keys))
@@ -79,7 +79,7 @@ class Sets:
 
     @cached_property
     def held_digest(self) -> str:
-        return fingerprint(sorted(self.held))
+        return digest(sorted(self.held))
 
 
 def read_inputs(
@@ -148,10 +148,6 @@ def _named(paths: Sequence[Path], option: str, taken: Collection[str]) -> dict[s
     return named
 
 
-def key_of(cleaned: str) -> str:
-    return "".join(words_of(cleaned)) or cleaned
-
-
 def prepare_sets(inputs: Inputs, language: Language, normalised: bool) -> Sets:
     """Without a validation file, a tenth of the baseline serves, and stays in `training`."""
     distinct = {text for _, file in inputs.files() for text in file.texts}
@@ -168,6 +164,14 @@ def prepare_sets(inputs: Inputs, language: Language, normalised: bool) -> Sets:
 
     tests = [prepared(*named) for named in inputs.tests.items()]
     validation = prepared("validation", inputs.validation) if inputs.validation else None
+    if validation:
+        # Or the test's own messages would choose the epoch.
+        validation = validation.without({key for test in tests for key in test.keys})
+        if len(set(validation.hateful)) < 2:
+            raise HatecheckError(
+                "Without the test messages, --validation lacks hateful or harmless ones. "
+                "Give other messages, or leave it out."
+            )
     held = frozenset(key for part in (*tests, validation) if part for key in part.keys)
     training = [prepared(*named).without(held) for named in inputs.training.items()]
     _check_sizes(training)
@@ -189,6 +193,6 @@ def _tenth(baseline: Messages) -> Messages:
     """By hash, so that it is the same for every seed and in any order of rows."""
     chosen: set[str] = set()
     for side in (baseline.hateful, ~baseline.hateful):
-        keys = sorted(set(compress(baseline.keys, side)), key=fingerprint)
+        keys = sorted(set(compress(baseline.keys, side)), key=partial(digest, _VALIDATION_SEED))
         chosen.update(keys[: math.ceil(len(keys) * _VALIDATION_SHARE)])
     return baseline.where([key in chosen for key in baseline.keys])

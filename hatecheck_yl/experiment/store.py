@@ -1,6 +1,6 @@
 """The output folder. Each pipeline in it is whole and says what it was made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,13 @@ from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.experiment.trials import HEADS, Trial
 from hatecheck_yl.files import write_atomically
 from hatecheck_yl.models import pipeline as saved
-from hatecheck_yl.models.fingerprint import fingerprint
+from hatecheck_yl.models.fingerprint import digest
 from hatecheck_yl.models.pipeline import Array, EncoderSource, Pipeline
+from hatecheck_yl.models.record import write_json
 
 _MARK = ".hatecheck-experiment"
 _UNFINISHED = "unfinished-*.pt"
+_SETTINGS = {"vectors": "vectors, or the test messages that their corpus must lack"}
 
 
 def check_folder(output: Path) -> None:
@@ -37,7 +39,7 @@ class Slot:
     @property
     def plan(self) -> str:
         trial = self.trial
-        return fingerprint(trial.label, trial.sets.language, trial.messages.digest, self.settings)
+        return digest(trial.label, trial.sets.language, trial.messages.digest, self.settings)
 
     @property
     def checkpoint(self) -> Path:
@@ -47,12 +49,23 @@ class Slot:
         """A pipeline made from anything else is neither reused nor replaced."""
         if not (self.folder / saved.FILE).is_file():
             return False
-        if saved.read_description(self.folder).training.get("plan") != self.plan:
+        made_with = saved.read_description(self.folder).training
+        if made_with.get("plan") != self.plan:
+            changed = [
+                name for name, value in self.settings.items() if made_with.get(name) != value
+            ]
+            cause = " and ".join(_SETTINGS.get(name, name.replace("_", " ")) for name in changed)
             raise HatecheckError(
-                f"{self.folder} was trained on other messages or with other settings, and is "
-                "never overwritten. Delete it, or choose another --output."
+                f"{self.folder} is never overwritten, and differs from this run in its "
+                f"{cause or 'messages or language'}. Delete it, or choose another --output."
             )
         return True
+
+    def point_to(self, encoder: EncoderSource) -> None:
+        """Note where the pipeline's encoder is now, if its folder has moved."""
+        about = saved.read_description(self.folder)
+        if about.encoder != encoder:
+            write_json(self.folder / saved.FILE, replace(about, encoder=encoder))
 
     def fill(
         self,

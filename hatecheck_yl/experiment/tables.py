@@ -26,6 +26,8 @@ def inputs_summary(inputs: Inputs, sets: Sets) -> Iterator[Block]:
     for name, test in inputs.tests.items():
         if added := sum(test.added):
             yield Line(f"{name}: augment added {added:,} of these, which flatters augmented sets")
+    if inputs.validation and (tested := len(inputs.validation.texts) - len(sets.validation.texts)):
+        yield Line(f"validation: left out {tested:,} that are test messages")
     for part in sets.training:
         if dropped := len(inputs.training[part.name].texts) - len(part.texts):
             yield Line(f"{part.name}: left out {dropped:,} that are test or validation messages")

@@ -40,8 +40,8 @@ def fit_network(
     network = CnnBiLstm(features.means(messages.texts[:1]).shape[1])
     optimizer = torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=True)
     state: dict[str, Any] = {"recalls": []}
-    if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
+    if earlier := _read_state(checkpoint):
+        state = earlier
         network.load_state_dict(state["network"])
         optimizer.load_state_dict(state["optimizer"])
         announce(f"Resuming {trial.label} after epoch {len(state['recalls'])}.")
@@ -74,4 +74,15 @@ def fit_network(
             torch.save(state, saved := io.BytesIO())
             write_atomically(checkpoint, saved.getvalue())
     facts = {"validation_macro_recall": recalls, "epoch": int(np.argmax(recalls)) + 1}
+    facts |= {"hateful": int(messages.hateful.sum()), "harmless": int((~messages.hateful).sum())}
     return {name: tensor.numpy() for name, tensor in state["best"].items()}, facts
+
+
+def _read_state(checkpoint: Path) -> dict[str, Any] | None:
+    if not checkpoint.exists():
+        return None
+    try:
+        return dict(torch.load(checkpoint, weights_only=True))
+    except Exception:  # torch has no error type for a damaged file
+        announce(f"{checkpoint} is damaged, so this pipeline starts again.")
+        return None

@@ -9,7 +9,7 @@ from pathlib import Path
 from hatecheck_yl.corpus.unlabelled import TextColumn
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.experiment.sets import Messages, Sets
-from hatecheck_yl.models.fingerprint import file_digest, fingerprint
+from hatecheck_yl.models.fingerprint import digest, file_digest
 from hatecheck_yl.models.pipeline import Head
 
 WORD2VEC, LARGE = "word2vec-svm", "word2vec-large-svm"
@@ -58,7 +58,7 @@ class LargerVectors:
     def key(self, sets: Sets) -> str:
         column = self.column.given or self.column.of_data
         reading = [column, sets.language, sets.normalised, sets.held_digest]
-        return fingerprint(self._digests, None if self.file else reading)
+        return digest(self._digests, None if self.file else reading)
 
 
 @dataclass(frozen=True)

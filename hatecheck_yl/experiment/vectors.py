@@ -10,9 +10,10 @@ from gensim.models.callbacks import CallbackAny2Vec  # type: ignore[import-untyp
 
 from hatecheck_yl.corpus.unlabelled import TextColumn, read_texts
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.experiment.sets import Sets, key_of
+from hatecheck_yl.experiment.sets import Sets
 from hatecheck_yl.models.pipeline import Array, prepare, split_words
 from hatecheck_yl.progress import progress_bar
+from hatecheck_yl.suites.overlap import key_of
 
 # The paper gives all but the last, which is from its authors' code.
 WIDTH, WINDOW, EPOCHS, MIN_COUNT = 300, 7, 16, 4
@@ -22,8 +23,9 @@ class Vectors:
     """Only the words that a prepared text can hold."""
 
     def __init__(self, keyed: KeyedVectors) -> None:
+        # Not index_to_key, where a repeated word leaves a gap.
         usable = [
-            at for at, word in enumerate(keyed.index_to_key) if split_words(word.lower()) == [word]
+            at for word, at in keyed.key_to_index.items() if split_words(word.lower()) == [word]
         ]
         self.words: list[str] = [keyed.index_to_key[at] for at in usable]
         self.table: Array = keyed.vectors[usable]

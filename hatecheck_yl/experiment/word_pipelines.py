@@ -8,6 +8,7 @@ from pathlib import Path
 from joblib import cpu_count  # type: ignore[import-untyped]
 
 from hatecheck_yl.corpus.shards import Workers
+from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.experiment.store import Slot
 from hatecheck_yl.experiment.svm import fit_svm
 from hatecheck_yl.experiment.trials import LargerVectors
@@ -22,6 +23,7 @@ from hatecheck_yl.progress import announce
 
 # Below this, starting processes takes longer than the work.
 _WORTH_PROCESSES_TEXTS = 30_000
+_LEAST_COVERED = 0.25
 
 
 def train_with_own_vectors(slots: Sequence[Slot], jobs: int | None) -> None:
@@ -63,6 +65,12 @@ def train_with_larger_vectors(slots: Sequence[Slot], source: LargerVectors, outp
 
 def _fit(slot: Slot, vectors: Vectors) -> None:
     messages = slot.trial.messages
-    head = fit_svm(vectors.means(messages.texts), messages.hateful, weighted=slot.trial.weighted)
+    means = vectors.means(messages.texts)
+    if (covered := means.any(axis=1).mean()) < _LEAST_COVERED:
+        raise HatecheckError(
+            f"Only {covered:.0%} of the messages of '{messages.name}' have a word with a vector, "
+            f"so {slot.trial.pipeline} cannot learn. Give vectors in their language, or more text."
+        )
+    head = fit_svm(means, messages.hateful, weighted=slot.trial.weighted)
     weights = vectors.table @ head["weights"].astype(vectors.table.dtype)
     slot.fill(head | {"weights": weights}, words=vectors.words)

@@ -22,7 +22,7 @@ from hatecheck_yl.finetune.messages import read_messages
 from hatecheck_yl.finetune.recipes import Recipe
 from hatecheck_yl.finetune.splits import Splits, make_splits
 from hatecheck_yl.finetune.syllabus import forms_of, make_syllabus
-from hatecheck_yl.models.fingerprint import file_digest, fingerprint
+from hatecheck_yl.models.fingerprint import digest, file_digest
 from hatecheck_yl.models.load import open_model
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.models.options import ModelOptions
@@ -137,12 +137,12 @@ def prepare(request: Request) -> Course:
         else checkpoint.source,
         "base_is_public": not checkpoint.is_local,
         "base_revision": identity.revision,
-        "corpus_fingerprint": fingerprint([file_digest(path) for path in corpus.files]),
+        "corpus_fingerprint": digest([file_digest(path) for path in corpus.files]),
         "examples": dict(kinds),
         "recipe": asdict(request.recipe),
         "seed": seed,
         "versions": {name: version(name) for name in ("hatecheck-yl", "torch", "transformers")},
-        "plan": fingerprint(settings, [astuple(example) for example in splits.train]),
+        "plan": digest(settings, [astuple(example) for example in splits.train]),
     }
     taught = {*identity.taught, *forms_of(syllabus.terms if syllabus else ())}
     record = Record(FORMAT, identity.labels, model.threshold, tuple(sorted(taught)), facts)

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from hatecheck_yl.errors import ModelError
+from hatecheck_yl.errors import ModelError, first_line
 from hatecheck_yl.files import MAX_RECORD_BYTES, check_utf8_name, read_text
 from hatecheck_yl.models import record
 from hatecheck_yl.models.fingerprint import file_digest, fingerprint
@@ -20,6 +20,15 @@ _NOT_THE_MODEL = (
     *("optimizer*", "scheduler*", "rng_state*"),
     *(".*", "*.md", "*.html", "*.h5", "*.onnx"),
 )
+
+
+class DownloadError(ModelError):
+    """`cause` is the message without its advice, for a command whose options are others."""
+
+    def __init__(self, cause: str) -> None:
+        advice = "A folder works offline (--model=./FOLDER), and so does --model=keywords."
+        super().__init__(cause if advice in cause else f"{cause} {advice}")
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -152,8 +161,5 @@ def _downloading(repo: str) -> Iterator[None]:
         yield
     except Exception as error:  # the hub client passes on its HTTP library's errors too
         known = (cause for kind, cause in causes.items() if isinstance(error, kind))
-        cause = next(known, str(error).strip().partition("\n")[0].rstrip("."))
-        raise ModelError(
-            f"Cannot download {repo} from Hugging Face: {cause}. "
-            "A folder works offline (--model=./FOLDER), and so does --model=keywords."
-        ) from error
+        cause = next(known, first_line(error).rstrip("."))
+        raise DownloadError(f"Cannot download {repo} from Hugging Face: {cause}.") from error

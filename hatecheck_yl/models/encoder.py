@@ -7,7 +7,7 @@ from typing import Any
 import torch
 import transformers
 
-from hatecheck_yl.errors import ModelError, listing
+from hatecheck_yl.errors import ModelError, first_line, listing
 from hatecheck_yl.models import network
 from hatecheck_yl.models.checkpoint import Checkpoint
 from hatecheck_yl.models.options import ModelOptions
@@ -51,9 +51,8 @@ class Encoder:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # torch, transformers and safetensors share no error type
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise ModelError(f"Cannot encode with {self._name}: {cause}") from error
+        except Exception as error:
+            raise ModelError(f"Cannot encode with {self._name}: {first_line(error)}") from error
 
 
 def _load_weights(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:

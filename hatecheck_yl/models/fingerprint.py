@@ -9,8 +9,13 @@ _SCORING_VERSION = 1
 
 
 def fingerprint(*settings: object) -> str:
-    encoded = json.dumps([_SCORING_VERSION, *settings], sort_keys=True).encode()
-    return hashlib.sha256(encoded).hexdigest()
+    """The key of a cache of scores or features."""
+    return digest(_SCORING_VERSION, *settings)
+
+
+def digest(*values: object) -> str:
+    """A hash that is the same in every release, for splits and for what a model was made from."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 def file_digest(path: Path) -> str:

@@ -37,6 +37,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(_IGNORED.sub("", folded))
 
 
+def key_of(text: str) -> str:
+    """The same for texts that differ only in case, accents, spacing or punctuation."""
+    return "".join(words_of(text)) or text
+
+
 def sentences_of(text: str) -> list[str]:
     return [part for part in map(str.strip, _SENTENCE_END.split(text)) if part]
 

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from sklearn.metrics import f1_score, recall_score, roc_auc_score
@@ -18,6 +19,7 @@ from hatecheck_yl.corpus.export import write_table
 from hatecheck_yl.corpus.labelled import AUGMENTED_COLUMNS
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.experiment import experiment, training
+from hatecheck_yl.experiment.store import Slot
 from hatecheck_yl.files import locked
 from hatecheck_yl.models.cache import cache_folder
 from hatecheck_yl.models.encoder import Encoder
@@ -288,10 +290,53 @@ def test_a_test_set_without_texts_of_one_kind_is_refused(capsys):
     assert "test.csv: hateful and harmless messages are both needed" in capsys.readouterr().err
 
 
+def test_test_messages_never_choose_the_epoch(capsys):
+    assert main([*NETWORK, "--validation=test.csv"]) == 2
+    assert "Without the test messages" in capsys.readouterr().err
+    write_corpus(Path("mixed.csv"), [*ROWS[300:400], *TEST[:7]])
+    assert main([*WORDS, "--validation=mixed.csv"]) == 0
+    assert "validation: left out 7 " in capsys.readouterr().out
+
+
+def test_vectors_may_repeat_a_word_but_must_fit_the_messages(capsys):
+    larger = [*BASE, "--pipeline=word2vec-large-svm", "--vectors=own.vec"]
+    Path("own.vec").write_text("3 2\nzzz 1 0\nzzz 1 1\nyyy 0 1\n")
+    assert main(larger) == 2
+    assert "Only 0% of the messages" in capsys.readouterr().err
+
+
+def test_a_normalised_set_is_compared_with_its_plain_self():
+    assert main([*WORDS, "--language=tr", "--normalise"]) == 0
+    changes = json.loads(Path("out/figures.json").read_text())["changes"]
+    assert ("baseline", "baseline+normalised") in {(c["against"], c["training"]) for c in changes}
+
+
+def test_a_rerun_follows_an_encoder_that_moved(capsys):
+    assert main(SVM) == 0
+    Path("encoder").rename("moved")
+    Path("moved/.DS_Store").write_text("icons")
+    assert main([*SVM, "--encoder=./moved"]) == 0
+    assert "already trained" in capsys.readouterr().err
+    assert load_model("./out/bert-svm/baseline").score(["They sold one kite."])
+
+
+def test_a_damaged_checkpoint_starts_again_and_a_changed_setting_is_named(monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(Slot, "fill", Mock(side_effect=KeyboardInterrupt))
+        assert main(NETWORK) == 130
+    (checkpoint,) = Path("out").rglob("unfinished-*.pt")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:100])
+    assert main(NETWORK) == 0
+    assert "starts again" in capsys.readouterr().err
+    assert provenance("bert-cnn-bilstm/baseline/seed-0")["hateful"] < 75 * 0.95
+    assert main([*NETWORK, "--epochs=2"]) == 2
+    assert "in its epochs" in capsys.readouterr().err
+
+
 def test_a_missing_extra_is_named(monkeypatch, capsys):
     monkeypatch.setattr(experiment, "find_spec", lambda name: None)
     assert main(WORDS) == 2
-    assert "pip install 'hatecheck-yl[experiment]'" in capsys.readouterr().err
+    assert "pip install gensim scikit-learn" in capsys.readouterr().err
 
 
 def test_the_example_runs_as_written():
