@@ -40,7 +40,7 @@ class Workers:
             yield from map(function, shards)
             return
         results = (self._on_cluster if self.client else self._on_cores)(function, shards)
-        with progress_bar(description, len(shards), "shards") as bar:
+        with progress_bar(description, len(shards), "parts") as bar:
             for result in results:
                 bar.update()
                 yield result
