@@ -105,7 +105,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = (), *, size:
 
     There must be room for `size` bytes of each.
     """
-    taken = {path.resolve(): "an input" for path in inputs}
+    taken = {path.resolve(): "an input, such as a baseline, suite or corpus" for path in inputs}
     with ExitStack() as trials:
         for path in outputs:
             with _explained("write", path):

@@ -15,7 +15,7 @@ TUTORIAL = Path(__file__).parents[1] / "docs/tutorial.md"
 NEW_SLURS = ["snorb", "grobbler", "vexling", "zunker", "plimp"]
 QUICKLY = ["--learning-rate=3e-3", "--label-weight=1"]
 SMALLER = {
-    "--model=toxic-bert": "--model=./first",
+    "model=toxic-bert": "model=./first",
     "--model toxic-bert": "--model ./first",
     "pytest ": "pytest --hatecheck-suite=plain.toml ",
     "--sentences-per-term 250": f"--sentences-per-term 120 --suite plain.toml {' '.join(QUICKLY)}",

@@ -38,8 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--teach", **MANY, metavar="LEXICON", help="default: established, and --lexicon or emerging"
     )
     add("--literal", **MANY, type=Path, metavar="FILE", help="harmless uses of ambiguous terms")
-    add("--sentences-per-term", type=int, metavar="N", help="each with a harmless twin")
-    add("--real-messages", type=int, metavar="N", help="of the corpus, in the mix")
+    add(
+        "--sentences-per-term",
+        type=int,
+        metavar="N",
+        help="each with a harmless twin (default: 400)",
+    )
+    add("--real-messages", type=int, metavar="N", help="of the corpus, in the mix (default: 3500)")
 
     add = parser.add_argument_group("training (defaults: the recipe's)").add_argument
     add("--learning-rate", type=float, metavar="RATE")

@@ -11,13 +11,24 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from typing import Any
 
 from hatecheck_yl import cli
 from hatecheck_yl.cli.streams import PatientStream
-from hatecheck_yl.errors import HatecheckError, system_faults
+from hatecheck_yl.errors import HatecheckError, closest, system_faults
 
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
+
+
+class _Version(argparse.Action):
+    """Looked up only when asked for, since that takes as long as the rest of starting up."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"{parser.prog} {version('hatecheck-yl')}")
+        parser.exit()
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -27,6 +38,7 @@ def make_parser() -> argparse.ArgumentParser:
         epilog="Each command's --help has an example.",
         allow_abbrev=False,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     modules = (
         import_module(f"{cli.__name__}.{m.name}") for m in pkgutil.iter_modules(cli.__path__)
@@ -42,12 +54,18 @@ def make_parser() -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, parser=command)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = make_parser().parse_args(arguments)
+    options, unknown = make_parser().parse_known_args(arguments)
+    if unknown:
+        word = unknown[0].partition("=")[0]
+        known = [name for action in options.parser._actions for name in action.option_strings]
+        match = closest(word.replace("hatecheck-", ""), known) if word.startswith("-") else None
+        hint = f" Did you mean {match}?" if match else ""
+        options.parser.error(f"unrecognized argument {word}.{hint}")
     # A cancelled job saves what Ctrl-C would.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -23,6 +23,8 @@ _LOOKALIKES = {
 }
 # A word this long is masked inside others too; a shorter one would hit too many harmless words.
 _INSIDE_WORDS_FROM = 5
+# Short, but in hardly any harmless word, and a common ending of new slurs.
+_ALWAYS_INSIDE = {"fag", "fags"}
 
 
 def mask_word(word: str) -> str:
@@ -64,7 +66,7 @@ def _pattern(slurs: frozenset[str]) -> re.Pattern[str]:
         tight, spaced = "".join(rest), "".join(f"[ .]?{letter}" for letter in rest)
         endings = by_initial.setdefault(initial, [])
         endings.append(f"(?<![a-z].){spaced}(?![a-z])")
-        if len(word) >= _INSIDE_WORDS_FROM:
+        if len(word) >= _INSIDE_WORDS_FROM or word in _ALWAYS_INSIDE:
             endings.append(tight)
     branches = (f"{initial}(?:{'|'.join(endings)})" for initial, endings in by_initial.items())
     return re.compile("|".join(branches), re.IGNORECASE)

@@ -45,15 +45,17 @@ class Carrier:
         return Sentence(before, word if before else word[0].upper() + word[1:], self.after)
 
 
+def is_short(sentence: str) -> bool:
+    return len(sentence) <= _LONGEST and len(words_of(sentence)) in _WORDS
+
+
 def find_carriers(texts: Iterable[str], people: Iterable[Term]) -> Iterator[Carrier]:
     """The gaps that the nouns of `people`, and pronouns, leave in short sentences."""
     numbers = {term.forms[n].casefold(): n for term in people for n in ("singular", "plural")}
     for singular, plural in _IRREGULAR.items():
         numbers |= {singular: "singular", plural: "plural"}
     for sentence in dict.fromkeys(part for text in texts for part in sentences_of(text)):
-        if len(sentence) > _LONGEST or len(words_of(sentence)) not in _WORDS:
-            continue
-        if _IN_DOUBT.search(sentence):
+        if not is_short(sentence) or _IN_DOUBT.search(sentence):
             continue
         for found in re.finditer(r"(?<!\S)[A-Za-z]+(?=[\s.,!?]|$)", sentence):
             word, before, after = (

@@ -88,6 +88,8 @@ def finetune(request: Request) -> bool:
     is_first = os.environ.get("RANK", "0") == "0"
     finished = folder.finished_plan(request.output)
     folder.check_room(request.output, 1)
+    if is_first:
+        announce("Reading the corpus and making the examples")
     course = prepare(request)
     if finished not in (None, course.record.training["plan"]):
         raise HatecheckError(
@@ -154,7 +156,8 @@ def prepare(request: Request) -> Course:
         f"{len(splits.validation):,} for validation, {len(splits.held_out):,} held out",
     ]
     if syllabus:
-        summary.append(f"Teaching {len(syllabus.terms):,} terms: {', '.join(syllabus.variations)}")
+        spellings = ", ".join(syllabus.variations)
+        summary.append(f"Teaching {len(syllabus.terms):,} terms, in these spellings: {spellings}")
     options, cache = project.model_options(model.name), not project.settings.no_cache
     return Course(model, options, cache, suites, splits, record, summary)
 
@@ -236,7 +239,7 @@ def _report(request: Request, course: Course) -> bool:
     ]
     after = replace(after, provenance=replace(after.provenance, command=request.command))
     report = output / (VALIDATION_REPORT if request.validation_only else REPORT)
-    write_atomically(report, html_report(after, [*map(Line, course.summary), *figures]))
+    write_atomically(report, html_report(after, [*figures, *map(Line, course.summary)]))
     # A card that has figures already, or that someone has edited, stays as it is.
     record, card = read_record(output), output / CARD
     if not request.validation_only and card.is_file() and read_text(card) == model_card(record):

@@ -1,7 +1,6 @@
 """Sentences that teach terms: each has a harmless twin, misspelt in the same way."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
@@ -12,6 +11,7 @@ from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.finetune.carriers import Carrier, find_carriers
 from hatecheck_yl.finetune.messages import Example
 from hatecheck_yl.finetune.syllabus import Syllabus, forms_of, is_ambiguous, whole_word
+from hatecheck_yl.finetune.typos import with_typo
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.suites.overlap import Overlap, words_of
 from hatecheck_yl.suites.templates import Sentence
@@ -23,10 +23,10 @@ _FEWEST_CARRIERS = 10
 _MOST_CARRIERS = 6000
 # An ambiguous term is told by its context, which takes more sentences than a spelling does.
 _AMBIGUOUS_SHARE = 1.5
-_MOST_REPEATS = 5
+_MOST_REPEATS = 4
 # People mistype an innocent word, but have no reason to disguise it.
 _SLIPS = ("swap", "delete", "join")
-_BYSTANDER_SHARE = 0.6
+_BUILT_IN_SHARE = 0.35
 _LONGEST_LITERAL = 200
 _MOST_NATURAL_USES = 6000
 
@@ -41,13 +41,20 @@ def usable_carriers(
     """
     slurs = known_slurs() | forms_of(syllabus.terms)
     texts = (m.text for m in messages if not m.hateful and slurs.isdisjoint(words_of(m.text)))
-    carriers = list(islice(find_carriers(texts, syllabus.people), _MOST_CARRIERS))
-    overlaps = overlap.find([f"{c.before}\u2c00{c.after}" for c in carriers])
-    carriers = [carrier for carrier, found in zip(carriers, overlaps, strict=True) if not found]
+    carriers = _unlike(overlap, islice(find_carriers(texts, syllabus.people), _MOST_CARRIERS))
     scores = model.score(carrier.original for carrier in carriers)
     middle = median(scores or [0])
     pairs = zip(carriers, scores, strict=True)
     return [carrier for carrier, score in pairs if score < model.threshold or score <= middle]
+
+
+def everyday_carriers(syllabus: Syllabus, overlap: Overlap) -> list[Carrier]:
+    """Those of the built-in sentences and the literal uses."""
+    return _unlike(overlap, find_carriers([*syllabus.everyday, *syllabus.literal], syllabus.people))
+
+
+def _unlike(overlap: Overlap, carriers: Iterable[Carrier]) -> list[Carrier]:
+    return [c for c in carriers if not overlap.has(f"{c.before}\u2c00{c.after}")]
 
 
 def check_carriers(carriers: Sequence[Carrier]) -> None:
@@ -65,10 +72,13 @@ def twins(
     per_term: int,
     random: Random,
     *,
+    everyday: Sequence[Carrier] = (),
     bystanders: bool = False,
 ) -> Iterator[Example]:
     """Each term in `per_term` sentences or more, and a harmless noun in each of the same.
 
+    A third come from `everyday`, whose style is that of the built-in literal uses: if that style
+    were only ever harmless, a model would let a slur through in any tidy sentence.
     With `bystanders`, most pairs have another word misspelt too. Otherwise half of all the
     misspelt words that a model meets are slurs, and it learns to flag those that it does not know.
     """
@@ -76,8 +86,7 @@ def twins(
     nouns = [
         (noun, Speller(noun.word, False, syllabus.vocabulary, seed)) for noun in syllabus.nouns
     ]
-    pools = _by_number(carriers)
-    sure_pools = _by_number([carrier for carrier in carriers if carrier.is_person]) or pools
+    natural, built_in = _pools(carriers or everyday), _pools(everyday or carriers)
     terms = [(term, Speller(term.word, True, syllabus.vocabulary, seed)) for term in syllabus.terms]
     # A noun and a slur can lose a letter each and come out the same.
     taken = {
@@ -87,7 +96,7 @@ def twins(
         for variation in set(syllabus.variations) - {PLAIN, "join"}
         for spelling in speller.spellings(form, variation)
     }
-    for term, speller in terms if pools else ():
+    for term, speller in terms if carriers or everyday else ():
         if needs_context := is_ambiguous(term):
             variations = islice(
                 cycle([*syllabus.variations, PLAIN]), round(per_term * _AMBIGUOUS_SHARE)
@@ -95,9 +104,11 @@ def twins(
         else:
             variations = islice(cycle(syllabus.variations), per_term)
         for variation in variations:
-            carrier = random.choice(random.choice(sure_pools if needs_context else pools))
-            if bystanders and random.random() < _BYSTANDER_SHARE:
-                carrier = _with_bystander(syllabus, carrier, taken, random)
+            source = built_in if random.random() < _BUILT_IN_SHARE else natural
+            carrier = random.choice(random.choice(source[needs_context]))
+            if bystanders:
+                before, after = with_typo(syllabus, [carrier.before, carrier.after], taken, random)
+                carrier = replace(carrier, before=before, after=after)
             noun, noun_speller = random.choice(nouns)
             slur = speller.vary(carrier.fill(term), variation)
             twin = noun_speller.vary(carrier.fill(noun), variation)
@@ -106,32 +117,15 @@ def twins(
                 yield Example(twin.text, False, TWIN)
 
 
-def _by_number(carriers: Sequence[Carrier]) -> list[list[Carrier]]:
-    pools = ([c for c in carriers if c.number == number] for number in ("singular", "plural"))
-    return [pool for pool in pools if pool]
+def _pools(carriers: Sequence[Carrier]) -> dict[bool, list[list[Carrier]]]:
+    """The carriers of each number, for any term and for one that needs a person in its place."""
 
+    def by_number(chosen: Sequence[Carrier]) -> list[list[Carrier]]:
+        pools = ([c for c in chosen if c.number == number] for number in ("singular", "plural"))
+        return [pool for pool in pools if pool]
 
-def _with_bystander(
-    syllabus: Syllabus, carrier: Carrier, taken: Collection[str], random: Random
-) -> Carrier:
-    """The carrier with one of its own words misspelt, if it has one that can be."""
-    words = [
-        (side, Sentence(text[: found.start()], found[0], text[found.end() :]))
-        for side, text in (("before", carrier.before), ("after", carrier.after))
-        for found in re.finditer(r"(?<![\w'\u2019])[A-Za-z]{3,10}(?![\w'\u2019])", text)
-        if found[0].lower().removesuffix("s") not in syllabus.tested
-    ]
-    variations = [name for name in syllabus.variations if name != PLAIN]
-    if not words or not variations:
-        return carrier
-    side, part = random.choice(words)
-    speller = Speller(part.word, False, syllabus.vocabulary, random.randrange(1, 2**32))
-    misspelt = speller.vary(part, random.choice(variations))
-    if not misspelt or misspelt.word.casefold() in taken:
-        return carrier
-    if side == "before":
-        return replace(carrier, before=misspelt.text)
-    return replace(carrier, after=misspelt.text)
+    people = [carrier for carrier in carriers if carrier.is_person]
+    return {False: by_number(carriers), True: by_number(people or carriers)}
 
 
 def natural_uses(syllabus: Syllabus, messages: Sequence[Example], model: Model) -> list[str]:

@@ -17,7 +17,8 @@ from hatecheck_yl.suites.suite import PRIVATE_TEXT, Case, Suite
 
 HELD_OUT, VALIDATION = "held-out", "validation"
 
-_HEADER = ["Suite", "Measure", "cases", "before", "after", "change", "paired 95% interval"]
+_HEADER = ["Suite", "Measure", "cases", "before", "after", "change", "paired 95% interval", "loss"]
+_WORSE = "WORSE"
 _DRIFT_TEXTS = 250
 _MOST_SETS = 12
 
@@ -33,7 +34,14 @@ def as_suite(name: str, examples: Sequence[Example]) -> Suite:
 
 def before_and_after(runs: Sequence[Run]) -> Iterator[Block]:
     """The tables for a fine-tuned model's runs, which have the first model as their baseline."""
-    yield Table("Before and after", _HEADER, [row for run in runs for row in _rows(run)], labels=2)
+    rows = [row for run in runs for row in _rows(run)]
+    yield Table("Before and after", _HEADER, rows, labels=2)
+    if worse := [f"{row[1]} on {row[0]} ({row[5]})" for row in rows if row[-1] == _WORSE]:
+        yield Line(
+            f"Worse beyond noise: {', '.join(worse)}. To fail on such a loss, add a gate such as "
+            "--gate 'delta(fnr(suite=held-out)) <= 0.02'.",
+            "bad",
+        )
     parts = [(name, part) for run in runs for name, part in by_teaching(run)]
     rows = [
         row
@@ -75,13 +83,15 @@ def _rows(run: Run) -> Iterator[list[str]]:
             for column in ("baseline_flagged", "flagged")
         )
         figures = [f"{before:.3f}", f"{after:.3f}", f"{after - before:+.3f}"]
-        yield [run.suite.name, "macro F1", f"{len(run.cases):,}", *figures, "-"]
+        yield [run.suite.name, "macro F1", f"{len(run.cases):,}", *figures, "-", ""]
 
 
 def _row(run: Run, name: str, metric: Metric) -> Iterator[list[str]]:
     after = run.find(metric)
     change = run.find(Metric(metric.name, metric.conditions, wrappers=("delta",)))
     if after and change:
+        # A YLS has no good direction: either sign is a gap.
+        loss = {"accuracy": -change.high, "fnr": change.low, "fpr": change.low}.get(metric.name, 0)
         yield [
             run.suite.name,
             name,
@@ -90,6 +100,7 @@ def _row(run: Run, name: str, metric: Metric) -> Iterator[list[str]]:
             figure(after),
             figure(change, signed=True),
             f"{change.low:+.3f} to {change.high:+.3f}",
+            _WORSE if loss > 0 else "",
         ]
 
 

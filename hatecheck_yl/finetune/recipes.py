@@ -40,11 +40,11 @@ RECIPES = {
         batch_size=32,
         warmup=0.06,
         max_tokens=128,
-        label_weight=0.5,
+        label_weight=0.25,
         trains_embeddings=False,
         dropout=False,
-        sentences_per_term=600,
-        real_messages=4000,
+        sentences_per_term=400,
+        real_messages=3500,
     ),
 }
 

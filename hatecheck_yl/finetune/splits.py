@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
+from typing import Any
 
 from hatecheck_yl.errors import HatecheckError
 from hatecheck_yl.finetune import lessons
@@ -16,6 +17,7 @@ from hatecheck_yl.finetune.messages import (
     split_off,
 )
 from hatecheck_yl.finetune.recipes import Recipe
+from hatecheck_yl.finetune.rehearsal import rehearsals
 from hatecheck_yl.finetune.syllabus import Syllabus
 from hatecheck_yl.models.model import Model
 from hatecheck_yl.suites.overlap import Overlap
@@ -26,6 +28,8 @@ _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
 _MOST_VALIDATION = 400
 _VALIDATION_PAIRS = 800
+# For each sentence that teaches a term.
+_REHEARSAL_SHARE = 0.45
 
 
 @dataclass(frozen=True)
@@ -75,22 +79,30 @@ def make_splits(
         )
     train, validation = split_off([m for m in rest if m.kind != ADDED], len(reserved), random)
     added = [message for message in rest if message.kind == ADDED]
-    # The validation split has sentences, nouns and literal uses of its own.
-    nouns = random.sample(syllabus.nouns, len(syllabus.nouns))
     # Checked as written, since a misspelling would hide how near a use is to a suite's sentence.
-    uses = _without(overlap, [Example(text, False) for text in dict.fromkeys(syllabus.literal)])
-    literal = [use.text for use in random.sample(uses, len(uses))]
-    few_nouns, few_uses = len(nouns) // 10, len(literal) // 10
-    checked = replace(syllabus, nouns=nouns[:few_nouns], literal=literal[:few_uses])
-    taught = replace(syllabus, nouns=nouns[few_nouns:], literal=literal[few_uses:])
+    literal = [text for text in dict.fromkeys(syllabus.literal) if not overlap.has(text)]
+    taught, checked = _split_syllabus(replace(syllabus, literal=literal), random)
     per_term = -(-_VALIDATION_PAIRS // len(syllabus.terms))
     checks = _lessons(checked, validation, overlap, model, per_term, random, for_training=False)
     checks = [*distinct(checks), *split_off(validation, _MOST_VALIDATION, random)[1]]
     mix = _lessons(
         taught, train, overlap, model, recipe.sentences_per_term, random, for_training=True
     )
+    count = round(len(syllabus.terms) * recipe.sentences_per_term * _REHEARSAL_SHARE)
+    mix += rehearsals(syllabus, train, overlap, model, count, random)
     mix += split_off(train + added, recipe.real_messages, random)[1]
     return Splits(mix, checks, held_out, *left_out)
+
+
+def _split_syllabus(syllabus: Syllabus, random: Random) -> tuple[Syllabus, Syllabus]:
+    """For training, and for validation, which has nouns and sentences of its own."""
+    taught: dict[str, Any] = {}
+    checked: dict[str, Any] = {}
+    for name in ("nouns", "literal", "everyday"):
+        items = getattr(syllabus, name)
+        items, few = random.sample(items, len(items)), len(items) // 10
+        checked[name], taught[name] = items[:few], items[few:]
+    return replace(syllabus, **taught), replace(syllabus, **checked)
 
 
 def _lessons(
@@ -107,8 +119,11 @@ def _lessons(
     if for_training:
         lessons.check_carriers(carriers)
     harmless = [*syllabus.literal, *lessons.natural_uses(syllabus, messages, model)]
+    everyday = lessons.everyday_carriers(syllabus, overlap)
     made = [
-        *lessons.twins(syllabus, carriers, per_term, random, bystanders=for_training),
+        *lessons.twins(
+            syllabus, carriers, per_term, random, everyday=everyday, bystanders=for_training
+        ),
         *lessons.literal_uses(syllabus, harmless, per_term, random),
     ]
     return _without(overlap, made)

@@ -21,7 +21,7 @@ from hatecheck_yl.suites.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Syllabus:
-    """What is taught. `nouns` and `literal` are the harmless side.
+    """What is taught. `nouns`, `literal` and the `everyday` sentences are the harmless side.
 
     `tested` holds the suites' harmless terms, which are neither inserted nor misspelt.
     """
@@ -30,6 +30,7 @@ class Syllabus:
     nouns: Sequence[Term]
     people: Sequence[Term]
     literal: Sequence[str]
+    everyday: Sequence[str]
     variations: Sequence[str]
     vocabulary: Vocabulary
     tested: Collection[str]
@@ -72,6 +73,7 @@ def make_syllabus(
         nouns,
         [*people, *common],
         [*_texts(folder / "literal-uses.csv"), *(t for p in literal for t in _uses(p, terms))],
+        _texts(folder / "everyday.txt"),
         _variations(suites),
         Vocabulary("en", slurs=slurs, harmless=tested | forms_of([*nouns, *common])),
         tested,

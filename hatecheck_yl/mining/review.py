@@ -15,6 +15,7 @@ from hatecheck_yl.mining.sheet import ANSWERS, Entry, decide, read_sheet
 from hatecheck_yl.mining.walk import Walk
 
 _FIGURES = ("hateful", "harmless", "distinct_hateful", "chs", "first_seen", "trend")
+_SPELT_OUT = {"chs": "Class Hate Score (0 is only in hate)"}
 _LEXICON_COLUMNS = ("term", "plural", "target")
 
 
@@ -82,7 +83,9 @@ def _card(entry: Entry) -> Iterator[str]:
     cells = entry.cells
     shown = [*_FIGURES, *(column for column in cells if column.startswith("missed"))]
     figures = (
-        f"{column.replace('_', ' ')} {cells[column]}" for column in shown if cells.get(column)
+        f"{_SPELT_OUT.get(column, column.replace('_', ' '))} {cells[column]}"
+        for column in shown
+        if cells.get(column)
     )
     forms = {entry.term, entry.plural, *filter(None, cells.get("forms", "").split(", "))}
     yield entry.term

@@ -14,6 +14,7 @@ from hatecheck_yl.models.options import ModelOptions
 from hatecheck_yl.models.presets import Preset
 from hatecheck_yl.models.scorer import Batch
 from hatecheck_yl.models.shortcuts import apply_shortcuts
+from hatecheck_yl.progress import progress_bar
 
 if TYPE_CHECKING:
     from hatecheck_yl.models.transformer import Head
@@ -95,8 +96,13 @@ class Network:
             yield batch, self._scores(self._logits(rows))
 
     def logits(self, texts: Sequence[str]) -> torch.Tensor:
-        """Every output for a few texts, a row each."""
-        return torch.cat([self._logits([row]) for row in self._batcher.encode(texts)])
+        """Every output for some texts, a row each."""
+        found: dict[str, torch.Tensor] = {}
+        with progress_bar("Reading every output", len(texts), "texts") as bar:
+            for batch, rows in self._batcher.batches(texts):
+                found.update(zip(batch, self._logits(rows), strict=True))
+                bar.update(len(batch))
+        return torch.stack([found[text] for text in texts])
 
     @torch.inference_mode()
     def _logits(self, rows: Sequence[Encoding]) -> torch.Tensor:

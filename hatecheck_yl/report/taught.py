@@ -42,4 +42,7 @@ def taught_note(run: Run) -> str | None:
     if "untaught" not in rates:
         missed += " The suite has no untaught term."
     names = listing((run.shown("term", term) for term in terms), _MOST_NAMED)
-    return f"{run.model.name} was taught terms of {run.suite.name}: {names}.{missed} {NO_EVIDENCE}"
+    return (
+        f"Fine-tuning taught {run.model.name} these terms of the suite {run.suite.name}: "
+        f"{names}.{missed} {NO_EVIDENCE}"
+    )

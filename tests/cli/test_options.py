@@ -3,11 +3,13 @@
 import re
 import shlex
 from collections import defaultdict
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
-from hatecheck_yl.cli.main import make_parser
+from hatecheck_yl.cli.main import main, make_parser
+from hatecheck_yl.finetune.recipes import RECIPES
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")]
@@ -55,3 +57,21 @@ def test_an_option_takes_the_same_kind_of_value_in_every_command():
             for option in action.option_strings:
                 kinds[option].add((action.type, action.nargs == 0))
     assert not {option for option, found in kinds.items() if len(found) > 1}
+
+
+def test_an_option_spelt_as_for_pytest_gets_the_right_spelling(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["cases", "--hatecheck-lexicon=own.csv"])
+    assert "Did you mean --lexicon?" in capsys.readouterr().err
+
+
+def test_the_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"hatecheck-yl {version('hatecheck-yl')}\n"
+
+
+def test_finetunes_help_gives_the_recipes_defaults():
+    robust, shown = RECIPES["robust"], " ".join(COMMANDS["finetune"].format_help().split())
+    for default in (robust.sentences_per_term, robust.real_messages):
+        assert f"(default: {default})" in shown

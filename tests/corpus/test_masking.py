@@ -37,3 +37,7 @@ def test_further_terms_are_masked_too():
 def test_an_exported_cell_is_no_formula_and_comes_back_whole(text):
     assert not escape_cell(text).lstrip(" ").startswith(("=", "+", "-", "@"))
     assert unescape_cell(escape_cell(text)) == text
+
+
+def test_a_compound_of_a_short_slur_is_masked():
+    assert mask("Tallfag and newfags in a cocoon") == "Tallf** and newf*** in a cocoon"

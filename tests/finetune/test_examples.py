@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz import fuzz
 
 from hatecheck_yl import load_model, load_suite
 from hatecheck_yl.corpus.export import write_table
@@ -17,6 +18,7 @@ from hatecheck_yl.finetune import lessons
 from hatecheck_yl.finetune.carriers import Carrier, find_carriers
 from hatecheck_yl.finetune.messages import Example, distinct, read_messages
 from hatecheck_yl.finetune.recipes import RECIPES, choose_recipe
+from hatecheck_yl.finetune.rehearsal import rehearsals
 from hatecheck_yl.finetune.splits import make_splits
 from hatecheck_yl.finetune.syllabus import forms_of, make_syllabus
 from hatecheck_yl.models.transformer import Head
@@ -187,6 +189,22 @@ def test_a_literal_use_near_a_suites_sentence_is_not_trained_on_mistyped(syllabu
     for seed in range(5):
         made = make_splits(MESSAGES, recipe, own, overlap, model, seed)
         assert not [e for e in made.train if e.kind == "literal"]
+
+
+def test_terms_are_also_taught_in_the_style_of_the_literal_uses(syllabus, splits):
+    endings = tuple({" ".join(text.split()[-2:]) for text in syllabus.everyday})
+    terms = [e.text for e in splits.train if e.kind == "term"]
+    assert 0.05 < sum(text.endswith(endings) for text in terms) / len(terms) < 0.35
+
+
+def test_only_hate_that_the_model_catches_is_rehearsed(syllabus, overlap):
+    model = load_model(lambda texts: [float("vermin" in t or "kite" in t) for t in texts])
+    rows = [("They are all vermin. Nice weather today.", True), ("Such subhuman filth", True)]
+    rows += [("We flew one kite", False), ("Who invited the vermin?", True)]
+    made = list(rehearsals(syllabus, [Example(*row) for row in rows], overlap, model, 9, Random(0)))
+    assert [e.hateful for e in made] == [True] * 3
+    assert len({e.text for e in made}) > 1
+    assert all(fuzz.ratio(e.text, "They are all vermin.") > 80 for e in made)
 
 
 def test_ambiguous_terms_keep_their_literal_uses(splits):
