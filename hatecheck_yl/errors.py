@@ -1,5 +1,6 @@
 """The errors that users see as a message, without a traceback."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -28,6 +29,11 @@ def system_faults() -> Iterator[None]:
         raise HatecheckError(f"{subject}: {error.strerror or error}.") from error
     except MemoryError as error:
         raise HatecheckError("Out of memory. Use a smaller input, or a larger machine.") from error
+    except RuntimeError as error:
+        # Before Python 3.13, this is how `Path.resolve` reports a loop of links.
+        if not isinstance(cause := error.__context__, OSError) or cause.errno != errno.ELOOP:
+            raise
+        raise HatecheckError(f"Cannot use {cause.filename}: {cause.strerror}.") from error
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

@@ -25,6 +25,7 @@ MAX_TYPED_BYTES = 2**22
 MAX_RECORD_BYTES = 2**26
 
 _BLOCK_BYTES = 2**22
+_COMPRESSION = 6
 
 
 def bundled(folder: str) -> Path:
@@ -41,11 +42,15 @@ def _explained(action: str, path: Path) -> Iterator[None]:
         raise HatecheckError(f"Cannot {action} {path}: {cause}.") from error
 
 
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 @contextmanager
-def _open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
     with (
         _explained("read", path),
-        gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream,
+        gzip.open(path) if _is_packed(path) else path.open("rb") as stream,
     ):
         yield cast(io.BufferedReader, stream)
 
@@ -53,7 +58,7 @@ def _open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 @contextmanager
 def open_text(path: Path, newline: str = "") -> Iterator[TextIO]:
     """A Unicode file of any size as a stream. Code pages cannot be told apart, so are refused."""
-    with _open_bytes(path) as stream:
+    with open_bytes(path) as stream:
         encoding = json.detect_encoding(stream.peek(4))
         try:
             yield io.TextIOWrapper(stream, encoding, newline=newline)
@@ -67,7 +72,7 @@ def open_text(path: Path, newline: str = "") -> Iterator[TextIO]:
 def read_bytes(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
     """The content of a file, unpacked if its name ends in `.gz`."""
     blocks, size = [], 0
-    with _open_bytes(path) as stream:
+    with open_bytes(path) as stream:
         stored = path.stat().st_size
         while block := stream.read(_BLOCK_BYTES):
             blocks.append(block)
@@ -165,8 +170,13 @@ def locked(path: Path, wait: float = 30) -> Iterator[None]:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step: a crash leaves the old content, never a part of the new."""
+    """Replace a file in one step: a crash leaves the old content, never a part of the new.
+
+    It is packed if its name ends in `.gz`.
+    """
     data = to_utf8(content) if isinstance(content, str) else content
+    if _is_packed(path):
+        data = gzip.compress(data, _COMPRESSION, mtime=0)
     with _explained("write", path):
         if _is_device(path):
             path.write_bytes(data)

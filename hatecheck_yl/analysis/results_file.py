@@ -17,7 +17,7 @@ from hatecheck_yl.analysis.sanity import Check
 from hatecheck_yl.analysis.slices import case_table, tag_codes, tag_names, tag_values
 from hatecheck_yl.corpus.delimited import check_width
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import read_text, to_json, write_atomically
+from hatecheck_yl.files import MAX_INPUT_BYTES, read_text, to_json, write_atomically
 
 FORMAT = 1
 
@@ -81,7 +81,12 @@ def save_results(results: Results, path: str | os.PathLike[str]) -> None:
     content = _File(
         FORMAT, provenance=results.provenance, gates=results.gates, checks=results.checks, runs=runs
     )
-    write_atomically(Path(path), to_json(content) + b"\n")
+    if len(data := to_json(content) + b"\n") > MAX_INPUT_BYTES:
+        raise HatecheckError(
+            f"{path} would be over the limit of {MAX_INPUT_BYTES / 2**20:,g} MiB, and could not be "
+            "read again. Test fewer models or suites a run."
+        )
+    write_atomically(Path(path), data)
 
 
 def load_results(path: str | os.PathLike[str]) -> Results:

@@ -42,8 +42,15 @@ def term_label(word: str, term_id: str) -> str:
 
 @cache
 def known_slurs() -> frozenset[str]:
-    """Every form of every slur in the built-in lexicons."""
+    """Every form of every slur that the built-in suites and the keyword model use."""
     terms = (term for name in SLUR_LEXICONS for term in read_lexicon(builtin_lexicon(name)))
+    return frozenset(form.casefold() for term in terms for form in term.forms.values())
+
+
+@cache
+def _listed_slurs() -> frozenset[str]:
+    """Those of mining's list of known words. Many start harmless ones, such as "trampoline"."""
+    terms = (t for t in read_lexicon(builtin_lexicon("profanity")) if t.tags["kind"] == "slur")
     return frozenset(form.casefold() for term in terms for form in term.forms.values())
 
 
@@ -57,7 +64,8 @@ def _pattern(slurs: frozenset[str]) -> re.Pattern[str]:
     by_initial: dict[str, list[str]] = {}
     # Folding makes two letters of some, such as ß and İ, which no longer match the one.
     unfolded = ("".join(x if len(x.casefold()) > 1 else x.casefold() for x in s) for s in slurs)
-    words = filter(str.strip, known_slurs().union(unfolded, map(str.casefold, slurs)))
+    anywhere = known_slurs().union(unfolded, map(str.casefold, slurs))
+    words = filter(str.strip, anywhere | _listed_slurs())
     for word in sorted(words, key=lambda word: (-len(word), word)):
         initial, *rest = (
             f"[{re.escape(letter + _LOOKALIKES.get(letter, ''))}]"
@@ -66,7 +74,7 @@ def _pattern(slurs: frozenset[str]) -> re.Pattern[str]:
         tight, spaced = "".join(rest), "".join(f"[ .]?{letter}" for letter in rest)
         endings = by_initial.setdefault(initial, [])
         endings.append(f"(?<![a-z].){spaced}(?![a-z])")
-        if len(word) >= _INSIDE_WORDS_FROM or word in _ALWAYS_INSIDE:
+        if word in anywhere and (len(word) >= _INSIDE_WORDS_FROM or word in _ALWAYS_INSIDE):
             endings.append(tight)
     branches = (f"{initial}(?:{'|'.join(endings)})" for initial, endings in by_initial.items())
     return re.compile("|".join(branches), re.IGNORECASE)

@@ -10,7 +10,7 @@ from pathlib import Path
 from hatecheck_yl.analysis.results import Results
 from hatecheck_yl.analysis.results_file import save_results
 from hatecheck_yl.errors import HatecheckError
-from hatecheck_yl.files import is_protected, locked, to_json, write_atomically
+from hatecheck_yl.files import is_protected, locked, open_bytes, to_json, write_atomically
 from hatecheck_yl.progress import announce
 from hatecheck_yl.report.markdown import markdown_report
 from hatecheck_yl.suites.suite import Suite
@@ -98,8 +98,9 @@ def claimed_outputs(paths: Mapping[str, Path], inputs: Iterable[Path] = ()) -> I
 def _is_ours(path: Path, kind: str) -> bool:
     if not path.is_file() or is_protected(path):
         return False
-    with path.open("rb") as stream:
+    with suppress(HatecheckError), open_bytes(path) as stream:
         return bool(_OURS[kind].search(stream.read(2000)))
+    return False
 
 
 @contextmanager

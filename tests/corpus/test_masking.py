@@ -14,13 +14,16 @@ from hatecheck_yl.corpus.masking import known_slurs, mask
         ("that s l u t there", "that s*****t there"),
         ("thefemboyis", "thef****yis"),
         ("term=fag)", "term=f**)"),
+        ("these hoes, that Wog", "these h***, that W**"),
     ],
 )
 def test_slurs_are_masked_in_free_text(text, masked):
     assert mask(text) == masked
 
 
-@pytest.mark.parametrize("text", ["A raccoon in Japan", "among the suspicious", "two partners"])
+@pytest.mark.parametrize(
+    "text", ["A raccoon in Japan", "among the suspicious", "two partners", "a trampoline at home"]
+)
 def test_short_slurs_inside_harmless_words_stay(text):
     assert mask(text) == text
 
@@ -40,4 +43,4 @@ def test_an_exported_cell_is_no_formula_and_comes_back_whole(text):
 
 
 def test_a_compound_of_a_short_slur_is_masked():
-    assert mask("Tallfag and newfags in a cocoon") == "Tallf** and newf*** in a cocoon"
+    assert mask("Tallfag and busfags in a cocoon") == "Tallf** and busf*** in a cocoon"

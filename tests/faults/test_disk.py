@@ -1,12 +1,13 @@
 """A full disk, a read-only folder and a closed pipe."""
 
+import gzip
 import os
 
 import pytest
 
-from hatecheck_yl import HatecheckError, evaluate, load_results
+from hatecheck_yl import HatecheckError, evaluate, load_results, save_results
 from hatecheck_yl.files import check_outputs
-from hatecheck_yl.report.outputs import WRITERS, expected_size, write_outputs
+from hatecheck_yl.report.outputs import WRITERS, claimed_outputs, expected_size, write_outputs
 from tests.support.faults import CACHED, COMMAND, PYTEST, bound_by_permissions, run
 from tests.support.project import GOOD, SMALL
 from tests.support.training import write_corpus
@@ -96,3 +97,36 @@ def test_a_name_that_the_system_refuses_gets_a_message(project):
     code, said = run(*COMMAND, "cases", "a" * 300 + ".toml")
     assert code == 2
     assert "too long" in said
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [*PYTEST, GOOD, SMALL, "--hatecheck-json=loop/r.json"],
+        [*COMMAND, "cases", "--output=loop/c.csv"],
+    ],
+    ids=["pytest", "cases"],
+)
+def test_a_loop_of_links_is_named(project, arguments):
+    (project.path / "loop").symlink_to("loop")
+    code, said = run(*arguments)
+    assert (code > 1, "Traceback" in said, "INTERNALERROR" in said) == (True, False, False)
+    assert "Cannot " in said
+    assert "loop" in said
+
+
+def test_a_packed_results_file_is_replaced_and_read_as_a_plain_one(project):
+    for _ in range(2):
+        assert run(*PYTEST, GOOD, SMALL, "--hatecheck-json=r.json.gz")[0] == 0
+    assert gzip.decompress((project.path / "r.json.gz").read_bytes()).startswith(b'{"format":1')
+    assert load_results("r.json.gz").passed
+    with claimed_outputs({"json": project.path / "r.json.gz"}):
+        assert not (project.path / "r.json.gz").exists()
+
+
+def test_results_too_large_to_read_do_not_replace_earlier_ones(project, monkeypatch):
+    project.write("r.json", "earlier")
+    monkeypatch.setattr("hatecheck_yl.analysis.results_file.MAX_INPUT_BYTES", 1000)
+    with pytest.raises(HatecheckError, match="could not be read again"):
+        save_results(evaluate("keywords", "small.toml"), "r.json")
+    assert (project.path / "r.json").read_text() == "earlier"
