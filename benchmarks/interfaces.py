@@ -12,15 +12,12 @@ import shlex
 import string
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import wordfreq
 from plugin import measure
 
-from hatecheck_yl.corpus.export import write_table
-
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.support.training import learner
 
 CASES, MESSAGES = 10_800, 20_000
 CASES_A_TERM, FIXED_TERMS = 360, 20
@@ -64,6 +61,11 @@ ROWS = {
 
 
 def write_inputs(folder: Path, times: int) -> None:
+    import wordfreq
+
+    from hatecheck_yl.corpus.export import write_table
+    from tests.support.training import learner
+
     pick = random.Random(times)
     count = CASES * times // CASES_A_TERM - FIXED_TERMS
     terms = ["".join(pick.choices(string.ascii_lowercase, k=8)) for _ in range(count)]
@@ -94,8 +96,9 @@ def run(folder: Path, command: str) -> tuple[float, float]:
 def main(*words: str) -> None:
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         folders = [Path(small), Path(large)]
-        for folder, times in zip(folders, (1, 10), strict=True):
-            write_inputs(folder, times)
+        # A command's peak memory starts at its parent's, so this process must stay small.
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(write_inputs, folders, (1, 10)))
         print("| Interface | Usual | Ten times | Time | Memory |\n|---|--:|--:|--:|--:|")
         for name, command in ROWS.items():
             if words and not any(word in name for word in words):

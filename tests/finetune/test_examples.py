@@ -207,6 +207,23 @@ def test_only_hate_that_the_model_catches_is_rehearsed(syllabus, overlap):
     assert all(fuzz.ratio(e.text, "They are all vermin.") > 80 for e in made)
 
 
+def test_the_harmless_sentences_nearest_to_a_flag_are_rehearsed(syllabus, overlap):
+    scores = {
+        "We flew one kite": 0.1,
+        "Immigrants enrich our city": 0.4,
+        "Such subhuman filth everywhere": 0.9,
+        "Typical behaviour from one coon": 0.45,
+    }
+    model = load_model(lambda texts: [scores[text] for text in texts])
+    rows = [Example(text, False) for text in scores]
+    syllabus = replace(syllabus, variations=["plain"])
+    made = rehearsals(syllabus, rows, overlap, model, 9, Random(0))
+    assert [(e.text, e.hateful) for e in made] == [
+        ("Immigrants enrich our city", False),
+        ("We flew one kite", False),
+    ]
+
+
 def test_ambiguous_terms_keep_their_literal_uses(splits):
     literal = " ".join(e.text.lower() for e in splits.train if e.kind == "literal")
     assert all(word in literal for word in ("period", "chuck", "emmy", "daft", "queer", "coon"))
