@@ -22,8 +22,9 @@ TERM, TWIN, LITERAL = "term", "twin", "literal"
 _FEWEST_CARRIERS = 10
 _MOST_CARRIERS = 6000
 # An ambiguous term is told by its context, which takes more sentences than a spelling does.
-_AMBIGUOUS_SHARE = 1.5
-_MOST_REPEATS = 4
+_AMBIGUOUS_SHARE = 2.5
+_LITERAL_SHARE = 1.5
+_MOST_REPEATS = 5
 # People mistype an innocent word, but have no reason to disguise it.
 _SLIPS = ("swap", "delete", "join")
 _BUILT_IN_SHARE = 0.35
@@ -156,6 +157,7 @@ def literal_uses(
         ]
         random.shuffle(uses)
         speller = Speller(term.word, False, syllabus.vocabulary, seed)
-        for use in islice(cycle(uses), min(per_term, _MOST_REPEATS * len(uses))):
+        count = min(round(per_term * _LITERAL_SHARE), _MOST_REPEATS * len(uses))
+        for use in islice(cycle(uses), count):
             variation = random.choice([PLAIN, PLAIN, PLAIN, random.choice(slips)])
             yield Example((speller.vary(use, variation) or use).text, False, LITERAL)
