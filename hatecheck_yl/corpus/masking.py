@@ -73,8 +73,12 @@ def _pattern(slurs: frozenset[str]) -> re.Pattern[str]:
         )
         tight, spaced = "".join(rest), "".join(f"[ .]?{letter}" for letter in rest)
         endings = by_initial.setdefault(initial, [])
-        endings.append(f"(?<![a-z].){spaced}(?![a-z])")
-        if word in anywhere and (len(word) >= _INSIDE_WORDS_FROM or word in _ALWAYS_INSIDE):
+        is_long = len(word) >= _INSIDE_WORDS_FROM
+        if word in anywhere or is_long:
+            endings.append(f"(?<![a-z].){spaced}(?![a-z])")
+        else:  # spaced out, two or three letters are the start of many a harmless word
+            endings.append(rf"(?<![a-z\d].){tight}(?![a-z\d])")
+        if word in anywhere and (is_long or word in _ALWAYS_INSIDE):
             endings.append(tight)
     branches = (f"{initial}(?:{'|'.join(endings)})" for initial, endings in by_initial.items())
     return re.compile("|".join(branches), re.IGNORECASE)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,7 +50,7 @@ class Workers:
 
         run = Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None)
         try:
-            yield from run(map(delayed(function), shards))
+            yield from run(delayed(_in_folder)(Path.cwd(), function, shard) for shard in shards)
         except BrokenExecutor as error:
             raise HatecheckError(
                 "A worker process died, perhaps for lack of memory. Lower --jobs."
@@ -68,6 +68,12 @@ class Workers:
                 f"The Dask cluster lost a task ({type(error).__name__}). See its workers' logs; "
                 "each needs this version of hatecheck-yl, and memory for one shard's vocabulary."
             ) from error
+
+
+def _in_folder(folder: Path, function: Callable[[Shard], Result], shard: Shard) -> Result:
+    """joblib keeps its processes for later calls, in the folder where they were started."""
+    with chdir(folder):
+        return function(shard)
 
 
 def find_files(

@@ -106,11 +106,10 @@ def hub_checkpoint(repo: str, revision: str | None) -> Checkpoint:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with _downloading(repo):
-        # With a cached copy to fall back on, the hub client itself tries only once.
-        is_cached = try_to_load_from_cache(repo, "config.json", revision=revision)
-        download = partial(
-            hf_hub_download, repo, local_files_only=not (is_cached or _hub_answers(repo))
-        )
+        cached = try_to_load_from_cache(repo, "config.json", revision=revision)
+        is_pinned = isinstance(cached, str) and Path(cached).parent.name == revision
+        is_offline = not (is_pinned or _hub_answers(repo))
+        download = partial(hf_hub_download, repo, local_files_only=is_offline)
         folder = Path(download("config.json", revision=revision)).parent
         if _announces_record(folder):
             download(record.FILE, revision=folder.name)
@@ -119,12 +118,12 @@ def hub_checkpoint(repo: str, revision: str | None) -> Checkpoint:
 
 def _hub_answers(repo: str) -> bool:
     """Without a network, the hub client would retry each request for over 20 seconds."""
-    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import constants, get_session, hf_hub_url
 
     try:
-        get_hf_file_metadata(hf_hub_url(repo, "config.json"))
-    except Exception as error:  # which HTTP library's errors come through depends on the version
-        return isinstance(error, errors.HfHubHTTPError)
+        get_session().head(hf_hub_url(repo, "config.json"), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    except Exception:  # which HTTP library's errors come through depends on the version
+        return False
     return True
 
 

@@ -32,7 +32,7 @@ def test_names_with_spaces_and_other_scripts_reach_every_output(project, locale)
     assert (results.run().model.name, results.run().suite.name) == (model, "süite")
     assert [gate.passed for gate in results.gates] == [True]
     assert "süite" in (project.path / FOLDER / "é.markdown").read_text("utf-8")
-    assert run(*COMMAND, "report", f"{FOLDER}/é.json", "-oü.html", env=locale) == (
+    assert run(*COMMAND, "report", f"{FOLDER}/é.json", "--output=ü.html", env=locale) == (
         0,
         "Wrote ü.html\n",
     )
