@@ -23,6 +23,7 @@ _LOOKALIKES = {
 }
 # A word this long is masked inside others too; a shorter one would hit too many harmless words.
 _INSIDE_WORDS_FROM = 5
+_SHORTEST_LISTED = 3
 # Short, but in hardly any harmless word, and a common ending of new slurs.
 _ALWAYS_INSIDE = {"fag", "fags"}
 
@@ -51,7 +52,8 @@ def known_slurs() -> frozenset[str]:
 def _listed_slurs() -> frozenset[str]:
     """Those of mining's list of known words. Many start harmless ones, such as "trampoline"."""
     terms = (t for t in read_lexicon(builtin_lexicon("profanity")) if t.tags["kind"] == "slur")
-    return frozenset(form.casefold() for term in terms for form in term.forms.values())
+    forms = (form.casefold() for term in terms for form in term.forms.values())
+    return frozenset(form for form in forms if len(form) >= _SHORTEST_LISTED)
 
 
 def mask(text: str, slurs: Iterable[str] = ()) -> str:
@@ -76,7 +78,7 @@ def _pattern(slurs: frozenset[str]) -> re.Pattern[str]:
         is_long = len(word) >= _INSIDE_WORDS_FROM
         if word in anywhere or is_long:
             endings.append(f"(?<![a-z].){spaced}(?![a-z])")
-        else:  # spaced out, two or three letters are the start of many a harmless word
+        else:  # spaced out, a few letters are the start of many a harmless word
             endings.append(rf"(?<![a-z\d].){tight}(?![a-z\d])")
         if word in anywhere and (is_long or word in _ALWAYS_INSIDE):
             endings.append(tight)

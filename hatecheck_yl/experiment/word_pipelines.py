@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from joblib import cpu_count  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from hatecheck_yl.corpus.shards import Workers
 from hatecheck_yl.errors import HatecheckError
@@ -44,8 +45,10 @@ def _train_group(slots: Sequence[Slot], *, show_progress: bool) -> None:
     if show_progress:
         announce(f"Training {first.label}")
     vectors = Vectors(train_vectors(first.messages.texts, first.seed, show_progress=show_progress))
-    for slot in slots:
-        _fit(slot, vectors)
+    # BLAS rounds differently with more threads, and a worker process has fewer than this one.
+    with threadpool_limits(1):
+        for slot in slots:
+            _fit(slot, vectors)
 
 
 def train_with_larger_vectors(slots: Sequence[Slot], source: LargerVectors, output: Path) -> None:
