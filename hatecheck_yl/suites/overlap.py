@@ -4,6 +4,7 @@ import math
 import re
 import sys
 import unicodedata
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
@@ -20,6 +21,9 @@ ALWAYS_GUARDED = ("youth", "youth-extended")
 # The share of two sentences' words that they have in common, in order.
 NEAR = 0.75
 
+_CUTOFF = NEAR - 1e-6
+# Of a `NEAR` sentence, as a share of the other's.
+_LEAST_LENGTH = _CUTOFF / (2 - _CUTOFF)
 _QUOTED_WORDS = 4
 # Among thousands of real messages, shorter ones are everyday phrases that many others contain.
 _QUOTED_ROW_WORDS = 8
@@ -136,27 +140,39 @@ class _Neighbours:
         # One character a word, rare ones first, since strings are compared many at a time.
         ranked = enumerate(sorted(counts, key=counts.__getitem__))
         self._codes = {word: chr(at % sys.maxunicode + 1) for at, word in ranked}
-        self._longest = max(map(len, sentences), default=0) * (2 - NEAR) / NEAR + 1
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        for coded in map(self._coded, sentences):
-            for code in _rarest(coded):
-                self._by_word[code].append(coded)
+        self._longest = max(map(len, sentences), default=0) / _LEAST_LENGTH
+        # Shortest first, each with its length and the longest that this word can pair it with.
+        self._by_word: dict[str, tuple[list[str], list[int], list[int]]] = {}
+        for coded in sorted(map(self._coded, sentences), key=len):
+            for code, longest in _rarest(coded).items():
+                others, lengths, reaches = self._by_word.setdefault(code, ([], [], []))
+                others.append(coded)
+                lengths.append(len(coded))
+                reaches.append(longest)
 
     def has(self, words: Sequence[str]) -> bool:
-        if len(words) > self._longest:
+        if (size := len(words)) > self._longest:
             return False
-        coded = self._coded(words)
-        return any(
-            extractOne(coded, others, scorer=Indel.normalized_similarity, score_cutoff=NEAR - 1e-6)
-            for others in map(self._by_word.get, _rarest(coded))
-            if others
-        )
+        coded, shortest = self._coded(words), size * _LEAST_LENGTH
+        candidates = []
+        for code, longest in _rarest(coded).items():
+            others, lengths, reaches = self._by_word.get(code, ((), (), ()))
+            fitting = range(bisect(lengths, shortest), bisect(lengths, longest))
+            candidates += [others[at] for at in fitting if reaches[at] >= size]
+        scorer = Indel.normalized_similarity
+        return extractOne(coded, candidates, scorer=scorer, score_cutoff=_CUTOFF) is not None
 
     def _coded(self, words: Iterable[str]) -> str:
         return "".join([self._codes.get(word, _UNKNOWN_WORD) for word in words])
 
 
-def _rarest(coded: str) -> set[str]:
-    """One word more than a sentence can have that a `NEAR` one lacks."""
-    shared = math.ceil(len(coded) * NEAR / (2 - NEAR) - 1e-6)
-    return set(sorted(coded)[: len(coded) - shared + 1])
+def _rarest(coded: str) -> dict[str, int]:
+    """The words that can be the rarest in common with a `NEAR` sentence, and how long that can be.
+
+    Each rarer word is then lacking from it, which leaves less room for words of its own.
+    """
+    size = len(coded)
+    found: dict[str, int] = {}
+    for at, code in enumerate(sorted(coded)[: size - math.ceil(size * _LEAST_LENGTH) + 1]):
+        found.setdefault(code, int(2 * (size - at) / _CUTOFF) - size)
+    return found
